@@ -1,0 +1,1 @@
+"""Scikit-learn-style estimators, their preprocessing, losses and training loop."""

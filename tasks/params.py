@@ -1,0 +1,80 @@
+"""The schema of params.yaml."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from ..errors import did_you_mean
+from .schema import Strict, parse, read_yaml
+from .workspace import Workspace
+
+SPLITS = ("clean", "paper", "official", "time", "unseen")
+
+
+def _safe_name(name: str) -> str:
+    # Names become folders and words of DVC's shell commands.
+    if not (name.isascii() and name[:1].isalnum() and name.replace("-", "").replace("_", "").isalnum()):
+        raise ValueError(
+            f"'{name}' is no valid name: use letters, digits, '-' and '_', starting with a letter or digit."
+        )
+    return name
+
+
+def _known_split(name: str) -> str:
+    if name not in SPLITS:
+        raise ValueError(f"unknown split '{name}'. {did_you_mean(name, SPLITS)}")
+    return name
+
+
+def _no_repeats(values: list[Any]) -> list[Any]:
+    for value in values:
+        if values.count(value) > 1:
+            raise ValueError(f"'{value}' is listed twice.")
+    return values
+
+
+Name = Annotated[str, AfterValidator(_safe_name)]
+Share = Annotated[float, Field(gt=0, lt=0.5)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+_SELECTION = Field(min_length=1), AfterValidator(_no_repeats)
+
+
+class SplitParams(Strict):
+    seed: Seed = 0
+    test_share: Share = 0.2
+    validation_share: Share = 0.1
+    max_rows_per_class: Annotated[int, Field(ge=1)] | None = 200_000
+    unseen: dict[str, list[str]] = Field(default_factory=dict)
+
+
+class AlertParams(Strict):
+    false_alarm_budget: Share = 0.01
+
+
+class ModelEntry(Strict):
+    estimator: str
+    validation_cut: bool = True
+    params: dict[str, Any] = Field(default_factory=dict)
+
+
+class Params(Strict):
+    format: Literal[1]
+    datasets: Annotated[list[Name], *_SELECTION]
+    splits: Annotated[list[Annotated[str, AfterValidator(_known_split)]], *_SELECTION]
+    models: Annotated[list[Name], *_SELECTION]
+    seeds: Annotated[list[Seed], *_SELECTION]
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    split: SplitParams = SplitParams()
+    alerts: AlertParams = AlertParams()
+    model: dict[Name, ModelEntry]
+
+    @model_validator(mode="after")
+    def _models_have_entries(self) -> Self:
+        for name in self.models:
+            if name not in self.model:
+                raise ValueError(f"unknown model '{name}'. {did_you_mean(name, self.model)}")
+        return self
+
+
+def load_params(workspace: Workspace) -> Params:
+    return parse(Params, read_yaml(workspace.params), workspace.params.name)

@@ -1,0 +1,57 @@
+"""YAML files held to a typed schema, with errors that name the key and the nearest valid one."""
+
+from io import StringIO
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from ruamel.yaml import YAML, YAMLError
+
+from ..errors import RarewatchError, did_you_mean
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    """A block of settings in which an unknown key is an error."""
+
+    model_config = ConfigDict(frozen=True, protected_namespaces=())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            for key in given:
+                if key not in cls.model_fields:
+                    raise ValueError(f"unknown key '{key}'. {did_you_mean(str(key), cls.model_fields)}")
+        return given
+
+
+def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
+    """Read YAML 1.2, as DVC does."""
+    try:
+        return YAML(typ="rt" if keep_comments else "safe", pure=True).load(path)
+    except FileNotFoundError:
+        raise RarewatchError(f"{path} is missing. Restore it with `git checkout -- {path.name}`.") from None
+    except YAMLError as error:
+        raise RarewatchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def yaml_text(value: Any) -> str:
+    yaml, text = YAML(), StringIO()
+    yaml.width = 120
+    yaml.dump(value, text)
+    return text.getvalue()
+
+
+def parse(schema: type[Model], value: Any, source: str | Path) -> Model:
+    """Hold `value` to `schema`; `source` is what the message calls its origin."""
+    try:
+        return schema.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part) for part in first["loc"])
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] not in ("value_error", "missing"):
+            cause += f", not {first['input']!r}."
+        raise RarewatchError(f"{source}: {place + ': ' if place else ''}{cause}") from None
