@@ -1,14 +1,22 @@
 """The schema of params.yaml."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
+from ruamel.yaml import CommentedSeq
 
-from ..errors import did_you_mean
+from ..errors import RarewatchError, did_you_mean
 from .schema import Strict, parse, read_yaml
 from .workspace import Workspace
 
 SPLITS = ("clean", "paper", "official", "time", "unseen")
+DEFAULT_SELECTION: dict[str, list[Any]] = {
+    "datasets": ["demo"],
+    "splits": ["clean"],
+    "models": ["hiseq-tcn", "fctcnn", "svm", "dnn", "lstm", "random-forest", "lightgbm", "lightgbm-balanced"],
+    "seeds": [43],
+}
 
 
 def _safe_name(name: str) -> str:
@@ -78,3 +86,15 @@ class Params(Strict):
 
 def load_params(workspace: Workspace) -> Params:
     return parse(Params, read_yaml(workspace.params), workspace.params.name)
+
+
+def edited_params(path: Path, selection: dict[str, list[Any]]) -> Any:
+    """The file's content with other datasets, splits, models or seeds, and its comments and layout kept."""
+    document = read_yaml(path, keep_comments=True)
+    if not isinstance(document, dict):
+        raise RarewatchError(f"{path.name} holds no settings. Restore it with `git checkout -- {path.name}`.")
+    for key, values in selection.items():
+        line = CommentedSeq(values)
+        line.fa.set_flow_style()
+        document[key] = line
+    return document

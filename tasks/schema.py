@@ -40,6 +40,7 @@ def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
 def yaml_text(value: Any) -> str:
     yaml, text = YAML(), StringIO()
     yaml.width = 120
+    yaml.representer.add_representer(type(None), lambda to, _: to.represent_scalar("tag:yaml.org,2002:null", "null"))
     yaml.dump(value, text)
     return text.getvalue()
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ..errors import RarewatchError
 
+PACKAGE = Path(__file__).resolve().parent.parent
+
 
 @dataclass(frozen=True)
 class Workspace:
@@ -30,6 +32,11 @@ class Workspace:
     @property
     def runs(self) -> Path:
         return self.root / "data" / "runs"
+
+    @property
+    def code(self) -> Path:
+        """A fingerprint of the code behind each stage, for DVC to depend on."""
+        return self.root / "data" / "code"
 
     @property
     def scratch(self) -> Path:

@@ -1,0 +1,25 @@
+"""The estimators that params.yaml and model folders may name. Only these are ever imported on their word."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ..errors import RarewatchError, did_you_mean
+
+if TYPE_CHECKING:
+    from .base import Estimator
+
+MODULES = {
+    "DNN": "models.baselines.dnn",
+    "FCTCNN": "models.fctcnn",
+    "HiSeqTCN": "models.hiseq",
+    "LSTM": "models.baselines.lstm",
+    "LightGBM": "models.baselines.boosting",
+    "RandomForest": "models.baselines.forest",
+    "SVM": "models.baselines.svm",
+}
+
+
+def estimator_class(name: str) -> "type[Estimator]":
+    if name not in MODULES:
+        raise RarewatchError(f"unknown estimator '{name}'. {did_you_mean(name, MODULES)}")
+    return getattr(import_module(f"..{MODULES[name]}", __package__), name)

@@ -1,0 +1,62 @@
+"""The first stage: refuse what would fail later, and fingerprint each stage's code."""
+
+from ..errors import RarewatchError
+from ..models.catalog import MODULES
+from .files import sweep_partials, write_text
+from .fingerprint import code_fingerprint, digest
+from .params import Params, load_params
+from .specs import load_spec
+from .workspace import Workspace
+
+STAGE_CODE = {
+    "demo": ["tasks.ingest.demo"],
+    "ingest": ["tasks.ingest"],
+    "validate": ["tasks.validate"],
+    "split": ["tasks.split"],
+    "train": ["flows.train", *MODULES.values()],
+    "report": ["tasks.report"],
+}
+
+
+def check(workspace: Workspace) -> None:
+    preflight(workspace, load_params(workspace))
+    for folder in (workspace.root / "data", workspace.reports, workspace.scratch):
+        sweep_partials(folder)
+    for stage, modules in STAGE_CODE.items():
+        write_text(workspace.code / stage, code_fingerprint(*modules) + "\n")
+
+
+def preflight(workspace: Workspace, params: Params) -> None:
+    for dataset in params.datasets:
+        _check_dataset(workspace, dataset, params.splits)
+    _check_models(workspace, params)
+
+
+def _check_dataset(workspace: Workspace, name: str, splits: list[str]) -> None:
+    if name == "demo":
+        from .ingest.demo import demo_spec
+
+        spec = demo_spec()
+    else:
+        spec = load_spec(workspace, name)
+        if not workspace.raw(name).is_dir():
+            raise RarewatchError(f"data/raw/{name} is missing. Bring it back with `dvc checkout` or `dvc pull`.")
+    for split in splits:
+        if reason := spec.lacks_split(split):
+            raise RarewatchError(reason)
+
+
+def _check_models(workspace: Workspace, params: Params) -> None:
+    # This imports torch, which a run with nothing to do should not wait for: remember what has passed.
+    passed = workspace.scratch / "checked-models"
+    settings = params.model_dump(include={"model", "device"})
+    verdict = digest([settings, code_fingerprint(*MODULES.values())])
+    if params.device != "cuda" and passed.is_file() and passed.read_text() == verdict:
+        return
+    from .train.estimators import check_entry
+    from .train.hardware import gpus
+
+    gpus(params.device)
+    for name, entry in params.model.items():
+        check_entry(name, entry)
+    write_text(passed, verdict)
