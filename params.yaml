@@ -28,7 +28,7 @@ model:
     params: {recipe: fast, epochs: null}
   svm:
     estimator: SVM
-    params: {landmarks: 1000, C: 10.0}
+    params: {C: 30.0}
   dnn:
     estimator: DNN
     params: {epochs: null}

@@ -5,7 +5,7 @@ from ..models.catalog import MODULES
 from .files import sweep_partials, write_text
 from .fingerprint import code_fingerprint, digest
 from .params import Params, load_params
-from .specs import load_spec
+from .specs import DEMO, load_spec
 from .workspace import Workspace
 
 STAGE_CODE = {
@@ -33,17 +33,12 @@ def preflight(workspace: Workspace, params: Params) -> None:
 
 
 def _check_dataset(workspace: Workspace, name: str, splits: list[str]) -> None:
-    if name == "demo":
-        from .ingest.demo import demo_spec
-
-        spec = demo_spec()
-    else:
-        spec = load_spec(workspace, name)
-        if not workspace.raw(name).is_dir():
-            raise RarewatchError(f"data/raw/{name} is missing. Bring it back with `dvc checkout` or `dvc pull`.")
+    spec = load_spec(workspace, name)
+    if name != DEMO and not workspace.raw(name).is_dir():
+        raise RarewatchError(f"data/raw/{name} is missing. Bring it back with `dvc checkout` or `dvc pull`.")
     for split in splits:
         if reason := spec.lacks_split(split):
-            raise RarewatchError(reason)
+            raise RarewatchError(f"{name} has no {split} split: {reason}. Choose another with --splits.")
 
 
 def _check_models(workspace: Workspace, params: Params) -> None:

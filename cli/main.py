@@ -1,0 +1,72 @@
+"""The `rarewatch` command."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import RarewatchError
+from ..tasks.workspace import Workspace
+from . import data, stage
+from .console import err, out, printable
+
+app = typer.Typer(
+    help="Train, compare and retrain detectors for rare network attacks.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(data.app, name="data")
+app.add_typer(stage.app, name="stage", hidden=True)
+
+
+def _choice(what: str) -> Any:
+    return typer.Option(help=f"{what}, separated by commas.", metavar="A,B", show_default=False)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Make a workspace: a git and DVC repository with the pipeline and its params."""
+    from ..tasks.init import init
+
+    init(folder)
+    out.print(printable(f"Made a workspace in {folder}. Go there and try the generated demo: `rarewatch run`."))
+
+
+@app.command()
+def run(
+    datasets: Annotated[str | None, _choice("Datasets that have been added")] = None,
+    splits: Annotated[str | None, _choice("Any of clean, paper, official, time and unseen")] = None,
+    models: Annotated[str | None, _choice("Entries under `model` in params.yaml")] = None,
+    seeds: Annotated[str | None, _choice("Seeds to train each model with")] = None,
+) -> None:
+    """Train and compare detectors. The options are saved in params.yaml; only what has changed runs again."""
+    from ..tasks.dvc import StageFailedError
+    from ..tasks.run import run
+    from .results import print_results
+
+    given = {"datasets": datasets, "splits": splits, "models": models, "seeds": seeds}
+    selection: dict[str, list[Any]] = {
+        key: text.replace(",", " ").split() for key, text in given.items() if text is not None
+    }
+    if "seeds" in selection:
+        selection["seeds"] = [int(seed) if seed.isdecimal() else seed for seed in selection["seeds"]]
+    workspace = Workspace.find()
+    os.environ[stage.UNDER_RUN] = "1"
+    try:
+        run(workspace, selection)
+    except StageFailedError:
+        raise typer.Exit(1) from None
+    print_results(workspace)
+
+
+def main() -> None:
+    try:
+        app()
+    except (RarewatchError, OSError) as error:
+        if os.getenv("RAREWATCH_DEBUG"):
+            raise
+        err.print(printable(f"Error: {error}"), style="red")
+        sys.exit(1)

@@ -1,0 +1,103 @@
+"""The commands that dvc.yaml calls."""
+
+import os
+import signal
+from contextlib import AbstractContextManager
+
+import typer
+
+from ..tasks.workspace import Workspace
+from .console import err, printable
+
+app = typer.Typer()
+
+# Set by `rarewatch run`, which prints the results itself, whether or not the report stage had to run.
+UNDER_RUN = "RAREWATCH_UNDER_RUN"
+
+
+def _working(message: str) -> AbstractContextManager[object]:
+    return err.status(message)
+
+
+def _done(message: str) -> None:
+    err.print(printable(message))
+
+
+@app.command()
+def check() -> None:
+    from ..tasks.check import check
+
+    check(Workspace.find())
+
+
+@app.command()
+def demo() -> None:
+    from ..tasks.ingest.demo import write_demo
+
+    write_demo(Workspace.find())
+
+
+@app.command()
+def ingest(dataset: str) -> None:
+    with _working(f"Reading {dataset}"):
+        from ..tasks.ingest import ingest
+
+        manifest = ingest(Workspace.find(), dataset)
+    rows, rejected = sum(file.rows for file in manifest.files), sum(file.rejected for file in manifest.files)
+    kind = "generated rows" if manifest.spec.generated else "rows"
+    aside = f"; {rejected:,} set aside, see data/parquet/{dataset}/_rejected.jsonl" if rejected else ""
+    _done(f"Read {dataset}: {rows:,} {kind} in {len(manifest.class_counts)} classes{aside}")
+    for note in manifest.notes:
+        _done(f"  {note}")
+
+
+@app.command()
+def validate(dataset: str) -> None:
+    with _working(f"Validating {dataset}"):
+        from ..tasks.validate import validate
+
+        validate(Workspace.find(), dataset)
+    _done(f"Validated {dataset}")
+
+
+@app.command()
+def split(dataset: str, name: str) -> None:
+    with _working(f"Splitting {dataset}"):
+        from ..tasks.params import load_params
+        from ..tasks.split import load_split, split
+
+        workspace = Workspace.find()
+        split(workspace, dataset, name, load_params(workspace).split)
+        sides = load_split(workspace, dataset, name)
+    counts = f"{len(sides.train):,} train, {len(sides.validation):,} validation, {len(sides.test):,} test"
+    _done(f"Split {dataset} ({name}): {counts}")
+
+
+@app.command()
+def train() -> None:
+    from ..flows.train import train
+    from .progress import TrainingDisplay
+
+    with TrainingDisplay() as display:
+
+        def stop_at_once(*_: object) -> None:
+            # Finished tasks are cached and the workers follow this process, so there is nothing to wait for.
+            display.stop()
+            os._exit(130)
+
+        signal.signal(signal.SIGINT, stop_at_once)
+        trained, cached = train(Workspace.find(), display.watch)
+    _done(f"Trained {trained} of {trained + cached} runs" + (f"; {cached} came from the cache" if cached else ""))
+
+
+@app.command()
+def report() -> None:
+    with _working("Writing the report"):
+        from ..tasks.params import load_params
+        from ..tasks.report import report
+        from .results import print_results
+
+        workspace = Workspace.find()
+        report(workspace, load_params(workspace))
+    if UNDER_RUN not in os.environ:
+        print_results(workspace)

@@ -1,0 +1,107 @@
+"""From cached fits to data/runs/. Alerts are set here, so a new false-alarm budget retrains nothing."""
+
+import json
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...models.alerts import AlertRule, attack_log_odds
+from ..dataset import Dataset
+from ..files import read_json, replacing, write_json
+from ..fingerprint import file_digest
+from ..model_card import ModelCard, Origin
+from ..params import Params
+from ..specs import LABEL
+from ..split import load_split
+from ..workspace import Workspace
+from .cache import TaskCache
+from .champion import choose_champion, crown
+from .fit import FACTS, STATE
+from .plan import Run, libraries
+
+_PREDICTIONS = {"test": "predictions.parquet", "validation": "validation.parquet"}
+
+
+def unfinished(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
+    """The runs that must train. One that came with `dvc pull` or `dvc checkout` need not: it goes back in the cache."""
+    cache = TaskCache(workspace)
+    for run in runs:
+        folder = workspace.run(run.dataset, run.split, run.model, run.seed)
+        if run.key not in cache and (files := _unpublish(folder, run.key)):
+            cache.put(run.key, files)
+    return [run for run in runs if run.key not in cache]
+
+
+def publish(workspace: Workspace, params: Params, runs: Sequence[Run]) -> None:
+    with replacing(workspace.runs) as draft:
+        for run in runs:
+            _write_run(workspace, run, params.alerts.false_alarm_budget, draft / run.name)
+        chosen = {name: choose_champion(draft, name, params) for name in params.datasets}
+    for name, champion in chosen.items():
+        if champion:
+            crown(workspace, name, champion)
+
+
+def _write_run(workspace: Workspace, run: Run, budget: float, folder: Path) -> None:
+    files = TaskCache(workspace).get(run.key)
+    dataset, split = Dataset(workspace, run.dataset), load_split(workspace, run.dataset, run.split)
+    (folder / "model").mkdir(parents=True)
+    for name, content in files.items():
+        if name.startswith("model/"):
+            (folder / name).write_bytes(content)
+    state = json.loads(files[STATE])
+    card = ModelCard(
+        estimator=run.entry.estimator,
+        origin=Origin(
+            dataset=run.dataset,
+            split=run.split,
+            model=run.model,
+            seed=run.seed,
+            data_hash=dataset.fingerprint,
+            split_hash=split.fingerprint,
+            libraries=libraries(),
+        ),
+        classes=state["classes"],
+        files={path.name: file_digest(path) for path in sorted((folder / "model").iterdir())},
+        spec=dataset.spec,
+        state=state,
+    )
+    normal_rows = 0
+    # Validation comes first, because it sets the alert rule.
+    for side, rows in (("validation", split.validation), ("test", split.test)):
+        if f"{side}.npy" not in files:
+            continue
+        probabilities, labels = np.load(BytesIO(files[f"{side}.npy"])), dataset.read([LABEL], rows)
+        if side == "validation":
+            is_attack = ~labels[LABEL].isin(dataset.normal).to_numpy()
+            rule = AlertRule.fit(attack_log_odds(probabilities, card.is_normal), is_attack, budget)
+            card, normal_rows = card.model_copy(update={"alerts": rule}), int((~is_attack).sum())
+        by_class = pd.DataFrame(probabilities, columns=_probability_columns(card))
+        predictions = pd.concat([pd.DataFrame({"row": rows}), labels, card.verdicts(probabilities), by_class], axis=1)
+        predictions.to_parquet(folder / _PREDICTIONS[side], index=False)
+    card.write(folder / "model")
+    alerts = {"threshold": card.alerts.threshold, "budget": budget, "normal_validation_rows": normal_rows}
+    about = {"key": run.key, "estimator": run.entry.estimator, "params": run.entry.params}
+    write_json(folder / "run.json", {**json.loads(files[FACTS]), **about, **alerts})
+
+
+def _unpublish(folder: Path, key: str) -> dict[str, bytes] | None:
+    try:
+        if read_json(folder / "run.json")["key"] != key:
+            return None
+        card = ModelCard.read(folder / "model")
+        files = {f"model/{name}": (folder / "model" / name).read_bytes() for name in card.files}
+        for side, name in _PREDICTIONS.items():
+            if side == "test" or (folder / name).exists():
+                np.save(buffer := BytesIO(), pd.read_parquet(folder / name)[_probability_columns(card)].to_numpy())
+                files[f"{side}.npy"] = buffer.getvalue()
+    except (OSError, ValueError, KeyError):
+        return None  # absent or damaged, so it trains again
+    return {**files, STATE: json.dumps(card.state).encode(), FACTS: (folder / "run.json").read_bytes()}
+
+
+def _probability_columns(card: ModelCard) -> list[str]:
+    return [f"p_{name}" for name in card.classes]
