@@ -24,23 +24,22 @@ class Interval:
         return self.low <= 0 <= self.high
 
 
-def lead_intervals(
-    label: NDArray[np.integer], predicted: dict[str, NDArray[np.integer]], copies: NDArray[np.integer], leader: str
-) -> dict[str, Interval]:
-    """The leader's macro-F1 minus each other model's. `predicted` holds class codes, shaped (seed, row).
+class Bootstrap:
+    """Every model's macro-F1 on the same draws of rows. Equal rows are one observation, so they are drawn together."""
 
-    Every model meets the same draw of rows. Equal rows are one observation, so they are drawn together.
-    """
-    random = np.random.default_rng(0)
-    runs = np.stack(list(predicted.values()))  # (model, seed, row)
-    scores = _resampled_macro_f1(label, runs.reshape(-1, len(label)), copies, random).reshape(*runs.shape[:2], DRAWS)
-    seeds = random.integers(scores.shape[1], size=scores.shape)
-    means = dict(zip(predicted, np.take_along_axis(scores, seeds, axis=1).mean(1), strict=True))
-    return {
-        name: Interval(*np.quantile(means[leader] - draws, [0.025, 0.975]).tolist())
-        for name, draws in means.items()
-        if name != leader
-    }
+    def __init__(
+        self, label: NDArray[np.integer], predicted: dict[str, NDArray[np.integer]], copies: NDArray[np.integer]
+    ) -> None:
+        """`predicted` holds each model's class codes, shaped (seed, row)."""
+        random = np.random.default_rng(0)
+        runs = np.stack(list(predicted.values()))  # (model, seed, row)
+        scores = _resampled_macro_f1(label, runs.reshape(-1, len(label)), copies, random)
+        scores = scores.reshape(*runs.shape[:2], DRAWS)
+        seeds = random.integers(scores.shape[1], size=scores.shape)
+        self._draws = dict(zip(predicted, np.take_along_axis(scores, seeds, axis=1).mean(1), strict=True))
+
+    def lead(self, model: str, over: str) -> Interval:
+        return Interval(*np.quantile(self._draws[model] - self._draws[over], [0.025, 0.975]).tolist())
 
 
 def _resampled_macro_f1(

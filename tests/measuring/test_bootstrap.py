@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from rarewatch.tasks.evaluate import Interval, lead_intervals
+from rarewatch.tasks.evaluate import Bootstrap, Interval
 from sklearn.metrics import f1_score
 
 
@@ -17,24 +17,23 @@ def test_the_interval_is_that_of_a_plain_paired_bootstrap():
         f1_score(label[rows], good[rows], average="macro") - f1_score(label[rows], bad[rows], average="macro")
         for rows in random.integers(600, size=(300, 600))
     ]
-    result = lead_intervals(
-        label, {"good": good[None], "bad": bad[None], "twin": good[None]}, np.ones(600, int), "good"
-    )
-    assert [result["bad"].low, result["bad"].high] == pytest.approx(np.quantile(leads, [0.025, 0.975]), abs=0.015)
-    assert not result["bad"].within_noise
-    assert result["twin"] == Interval(0, 0)
+    bootstrap = Bootstrap(label, {"good": good[None], "bad": bad[None], "twin": good[None]}, np.ones(600, int))
+    lead = bootstrap.lead("good", "bad")
+    assert [lead.low, lead.high] == pytest.approx(np.quantile(leads, [0.025, 0.975]), abs=0.015)
+    assert not lead.within_noise
+    assert bootstrap.lead("good", "twin") == Interval(0, 0)
 
 
 def test_a_lead_won_on_one_much_repeated_row_is_noise():
     label = np.repeat([0, 1, 1], 100)
     predicted = {"a": label[None], "b": np.repeat([0, 1, 0], 100)[None]}
     repeated = np.r_[np.ones(200, int), 100, np.zeros(99, int)]
-    assert not lead_intervals(label, predicted, np.ones(300, int), "a")["b"].within_noise
-    assert lead_intervals(label, predicted, repeated, "a")["b"].within_noise
+    assert not Bootstrap(label, predicted, np.ones(300, int)).lead("a", "b").within_noise
+    assert Bootstrap(label, predicted, repeated).lead("a", "b").within_noise
 
 
 def test_a_lead_won_on_one_lucky_seed_is_noise():
     label = np.arange(3000) % 3
     usual = noisy(label, 0.3, 0)
     predicted = {"lucky": np.stack([label, usual, usual]), "steady": np.stack([usual] * 3)}
-    assert lead_intervals(label, predicted, np.ones(3000, int), "lucky")["steady"].within_noise
+    assert Bootstrap(label, predicted, np.ones(3000, int)).lead("lucky", "steady").within_noise

@@ -1,0 +1,125 @@
+"""What a comparison shows, and what limits it, in sentences for the page and the terminal."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from ..evaluate import ENOUGH_ROWS
+from ..validate import Validation
+from .comparison import Comparison
+from .results import ModelResult
+from .wording import counted, listed, percent, points, setting_percent
+
+# A threshold that fewer normal rows lie above misses its budget by a third or more, as often as not.
+_ROWS_ABOVE_THRESHOLD = 10
+_NOTABLE_SHARE = 0.01
+
+
+def marks(data: Validation) -> list[str]:
+    return [mark for mark, applies in (("generated", data.generated), ("subset", data.subset)) if applies]
+
+
+def headline(comparison: Comparison) -> str:
+    best, others = comparison.best, comparison.models[1:]
+    score = f"{percent(best.macro_f1, 2)} macro-F1"
+    if not others:
+        return f"{best.name} scores {score}"
+    if best.macro_f1 == others[0].macro_f1:
+        return (
+            f"{listed([model.name for model in comparison.models if model.macro_f1 == best.macro_f1])} tie at {score}"
+        )
+    if comparison.bootstrap.lead(best.name, others[0].name).within_noise:
+        return f"{best.name} scores highest, {score}, but its lead is within noise"
+    return f"{best.name} is best, with {score}"
+
+
+def answer(comparison: Comparison) -> Iterator[str]:
+    best, champion = comparison.best, comparison.champion
+    if len(comparison.models) > 1:
+        runner_up = comparison.models[1]
+        yield f"{best.name} is {_gap(comparison, best, runner_up, 'ahead of')}."
+        if champion in (best, runner_up):
+            yield f"The champion, chosen on the clean split's validation rows, is {comparison.reference.name}."
+        elif champion:
+            yield (
+                f"The champion, chosen on the clean split's validation rows, is {champion.name}: "
+                f"{_gap(comparison, best, champion, 'behind', named=best)}."
+            )
+    recalls = [
+        f"{percent(best.per_class[name]['recall'])} of {name} ({counted(comparison.support[name], 'test row')})"
+        for name in comparison.rarest_tested
+    ]
+    if recalls:
+        yield f"Of the rarest attacks, {best.name} recognises {listed(recalls)}."
+    if comparison.unseen_rows >= ENOUGH_ROWS:
+        yield (
+            f"Its alerts flag {percent(best.mean['unseen_alert_rate'])} of the {comparison.unseen_rows:,} rows of "
+            f"attacks that it never saw, and {percent(best.mean['alert_false_alarm_rate'], 2)} of normal rows."
+        )
+
+
+def _gap(
+    comparison: Comparison, ahead: ModelResult, behind: ModelResult, relation: str, named: ModelResult | None = None
+) -> str:
+    lead = comparison.bootstrap.lead(ahead.name, behind.name)
+    return (
+        f"{points(ahead.macro_f1 - behind.macro_f1)} points {relation} {(named or behind).name} "
+        f"(95% interval {points(lead.low)} to {points(lead.high)}{', within noise' if lead.within_noise else ''})"
+    )
+
+
+def caveats(comparison: Comparison) -> Iterator[str]:
+    data, sides, best = comparison.data, comparison.sides, comparison.best
+    if data.generated:
+        yield "These flows are generated, so the scores say nothing about real traffic."
+    if data.subset:
+        yield (
+            f"This is a subset: {data.rows:,} of the {data.published_rows:,} published rows. "
+            "Its scores do not compare with published ones."
+        )
+    yield from data.notices
+    overlap = sum(sides["overlap"].values()) / comparison.test_rows
+    if overlap >= _NOTABLE_SHARE:
+        yield (
+            f"{percent(overlap)} of the test rows have the same features as a row on the training side, so memory "
+            "alone can score on them. The clean split has none."
+        )
+    repeats = 1 - sides["distinct_test_rows"] / comparison.test_rows
+    if repeats >= _NOTABLE_SHARE:
+        yield (
+            f"{percent(repeats)} of the test rows repeat another. Counting each once, {best.name} scores "
+            f"{percent(best.mean['distinct_macro_f1'], 2)} macro-F1."
+        )
+    ceiling = sides["test_conflicts"]
+    if ceiling["macro_f1_ceiling"] <= 1 - _NOTABLE_SHARE:
+        yield (
+            f"Equal test rows with different labels hold any model to {percent(ceiling['accuracy_ceiling'])} "
+            f"accuracy and about {percent(ceiling['macro_f1_ceiling'])} macro-F1."
+        )
+    if comparison.barely_tested:
+        yield (
+            f"Scores for {listed(comparison.barely_tested)} rest on fewer than {ENOUGH_ROWS} test rows. Over the other "
+            f"classes, {best.name} scores {percent(best.mean['macro_f1_supported'], 2)} macro-F1."
+        )
+    if untested := [name for name, rows in comparison.support.items() if not rows]:
+        yield f"Not measured, for want of a test row: {listed(untested)}."
+    if untrained := [name for name in sides["counts"]["test"] if name not in sides["counts"]["train"]]:
+        yield f"No training row is of {listed(untrained)}. Macro-F1 counts that as 0; the alerts show what is caught."
+
+
+def alert_caveats(comparison: Comparison) -> Iterator[str]:
+    model = next((model for model in (comparison.reference, *comparison.models) if model.has_threshold), None)
+    if model is None:
+        return
+    budget, rows = comparison.budget, model.first.record["normal_validation_rows"]
+    needed = ceil(_ROWS_ABOVE_THRESHOLD / budget)
+    if rows < needed:
+        yield (
+            f"Too few normal rows support the {setting_percent(budget)} budget: the threshold rests on "
+            f"{counted(rows, 'normal validation row')}, and needs about {needed:,} to be steady."
+        )
+    reached = model.mean["alert_false_alarm_rate"]
+    if reached is not None and reached > 2 * budget:
+        yield (
+            f"On test rows {model.name} raises {percent(reached, 2)} false alarms, {reached / budget:.1f} times the "
+            "budget. Expect the same of traffic that differs from the validation rows."
+        )

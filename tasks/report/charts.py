@@ -1,0 +1,147 @@
+"""The geometry of the page's charts. templates/charts.html draws it as SVG."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import ceil, floor, log10
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..evaluate import Evaluation
+from .comparison import Comparison
+from .wording import setting_percent
+
+# The plotting area, in SVG units. Whole numbers are fine enough, and keep the page small.
+WIDTH, HEIGHT = 1000, 700
+RADAR_RADIUS = 300
+RADAR_MODELS = 4
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    ticks: dict[float, str]  # ascending; the first and last are the axis's ends
+    logarithmic: bool = False
+
+    def place(self, values: ArrayLike) -> NDArray[np.floating]:
+        """From 0 to 1 along the axis. What lies beyond an end is drawn at it."""
+        ends = np.array([min(self.ticks), max(self.ticks)])
+        scale = np.log if self.logarithmic else np.asarray
+        low, high = scale(ends)
+        return (scale(np.clip(values, *ends)) - low) / (high - low)
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    style: int
+    points: str
+    dot: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class LineChart:
+    x: Axis
+    y: Axis
+    series: list[Series]
+    x_rule: float | None = None
+
+
+@dataclass(frozen=True)
+class Radar:
+    spokes: list[tuple[str, float, float]]  # a class and its direction
+    series: list[Series]
+
+
+def _shares(title: str, low: float = 0) -> Axis:
+    return Axis(title, {share: setting_percent(round(share, 4)) for share in np.linspace(low, 1, 6).tolist()})
+
+
+def _false_rates(title: str, lowest: float = 1e-4) -> Axis:
+    powers = range(floor(log10(lowest)), 1)
+    return Axis(title, {10.0**power: setting_percent(10.0**power) for power in powers}, logarithmic=True)
+
+
+def _from_zero(title: str, highest: float, *, whole: bool = False) -> Axis:
+    magnitude = 10.0 ** floor(log10(highest / 5))
+    step = next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= highest / 5)
+    step = max(step, 1) if whole else step
+    return Axis(title, {tick * step: f"{tick * step:g}" for tick in range(ceil(highest / step) + 1)})
+
+
+def _points(xs: Iterable[float], ys: Iterable[float]) -> str:
+    return " ".join(point for point, _ in groupby(f"{x:z.0f},{y:z.0f}" for x, y in zip(xs, ys, strict=True)))
+
+
+def _line(x: Axis, xs: ArrayLike, y: Axis, ys: ArrayLike) -> str:
+    return _points(WIDTH * x.place(xs), HEIGHT * (1 - y.place(ys)))
+
+
+def detection_chart(comparison: Comparison) -> LineChart:
+    """Each model's curve, with a dot where its threshold landed."""
+    runs = [(rank, model) for rank, model in enumerate(comparison.models) if model.first.evaluation.attack_curve]
+    worst = min((model.first.evaluation.overall["alert_detection_rate"] or 0 for _, model in runs), default=0)
+    x = _false_rates("False alarms: normal rows flagged", min(1e-4, comparison.budget))
+    # Zoom in as far as keeps every dot well inside.
+    y = _shares(
+        "Attacks flagged", next(low for low in (0.95, 0.9, 0.75, 0.5, 0) if (1 - worst) * 1.5 <= 1 - low or not low)
+    )
+    series = []
+    for rank, model in runs:
+        curve, figures = model.first.evaluation.attack_curve, model.first.evaluation.overall
+        assert curve
+        dot = _line(x, [figures["alert_false_alarm_rate"] or 0], y, [figures["alert_detection_rate"] or 0])
+        series.append(Series(model.name, rank, _line(x, curve.false_rate, y, curve.recall), tuple(dot.split(","))))
+    return LineChart(x, y, series, x_rule=comparison.budget)
+
+
+def roc_chart(evaluation: Evaluation) -> LineChart:
+    return _class_chart(evaluation, _false_rates("Other rows flagged"), "false_rate", _shares("Recall"), "recall")
+
+
+def precision_recall_chart(evaluation: Evaluation) -> LineChart:
+    return _class_chart(evaluation, _shares("Recall"), "recall", _shares("Precision"), "precision")
+
+
+def _class_chart(evaluation: Evaluation, x: Axis, x_values: str, y: Axis, y_values: str) -> LineChart:
+    series = [
+        Series(name, style, _line(x, getattr(curve, x_values), y, getattr(curve, y_values)))
+        for style, (name, curve) in enumerate(evaluation.class_curves.items())
+    ]
+    return LineChart(x, y, series)
+
+
+def learning_charts(history: Sequence[dict[str, Any]]) -> dict[str, LineChart]:
+    """One chart for each part of a model that trains by epochs."""
+    charts = {}
+    for part, grouped in groupby(history, key=lambda row: row["part"]):
+        rows = list(grouped)
+        losses = {
+            name: np.array([(epoch, row[key]) for epoch, row in enumerate(rows, 1) if row[key] is not None])
+            for name, key in (("training", "train_loss"), ("validation", "validation_loss"))
+            if any(row[key] is not None for row in rows)
+        }
+        x = _from_zero("Epoch", len(rows), whole=True)
+        y = _from_zero("Loss", max((values[:, 1].max() for values in losses.values()), default=0) or 1)
+        series = []
+        for style, (name, values) in enumerate(losses.items()):
+            points = _line(x, values[:, 0], y, values[:, 1])
+            series.append(Series(name, style, points, dot=tuple(points.split()[-1].split(","))))
+        charts[part] = LineChart(x, y, series)
+    return charts
+
+
+def radar(comparison: Comparison) -> Radar | None:
+    """Recall by class for the best few models. Fewer than three classes make no shape."""
+    classes = [name for name, rows in comparison.support.items() if rows]
+    if len(classes) < 3:
+        return None
+    angles = np.linspace(0, 2 * np.pi, len(classes), endpoint=False)
+    across, down = np.sin(angles), -np.cos(angles)
+    series = []
+    for rank, model in enumerate(comparison.models[:RADAR_MODELS]):
+        reach = RADAR_RADIUS * np.array([model.per_class[name]["recall"] for name in classes])
+        series.append(Series(model.name, rank, _points(reach * across, reach * down)))
+    return Radar(list(zip(classes, across.tolist(), down.tolist(), strict=True)), series)

@@ -1,0 +1,47 @@
+"""The CSV files behind `dvc plots`."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .answer import marks
+from .comparison import Comparison
+
+
+def write_plots(folder: Path, comparisons: list[Comparison]) -> None:
+    scores = [(f"{_name(each)} {model.name}", model.macro_f1) for each in comparisons for model in each.models]
+    _write(folder / "macro_f1.csv", ["run", "macro_f1"], sorted(scores))
+    for each in comparisons:
+        recalls = [
+            (f"{name}: {model.name}", recall)
+            for model in each.models
+            for name, figures in model.per_class.items()
+            if (recall := figures["recall"]) is not None
+        ]
+        _write(folder / "recall" / f"{_name(each)}.csv", ["class", "recall"], sorted(recalls))
+        for model in each.models:
+            file = f"{_name(each)}.{model.name}.csv"
+            if curve := model.first.evaluation.attack_curve:
+                points = zip(curve.false_rate, curve.recall, strict=True)
+                _write(folder / "detection" / file, ["false_alarm_rate", "detection_rate"], points)
+            if history := model.first.record["history"]:
+                losses = [(epoch, row["train_loss"]) for epoch, row in enumerate(history, 1)]
+                _write(folder / "learning" / file, ["epoch", "train_loss"], losses)
+
+
+def _name(comparison: Comparison) -> str:
+    return ".".join([comparison.dataset, *marks(comparison.data), comparison.split])
+
+
+def _write(path: Path, header: list[str], rows: Iterable[Sequence[str | float]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([header, *([_cell(value) for value in row] for row in rows)])
+
+
+def _cell(value: str | float | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else f"{value:.6g}"
+    # DVC copies cells unescaped into a script element, and a spreadsheet runs a cell that starts like a formula.
+    text = " ".join(value.replace("<", "‹").replace(">", "›").split())
+    return text if text[:1].isalnum() else f"'{text}"
