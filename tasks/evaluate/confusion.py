@@ -83,6 +83,11 @@ class Confusion:
         spread = (1 - self._chance(self.support, self.support)) * (1 - self._chance(self.called, self.called))
         return (self.accuracy - self._chance(self.support, self.called)) / spread**0.5 if spread > 0 else 0.0
 
+    def mistakes(self) -> list[tuple[int, int, int]]:
+        """True class, predicted class and rows, commonest first."""
+        cells = [(true, said, int(self.counts[true, said])) for true, said in np.argwhere(self.counts).tolist()]
+        return sorted((cell for cell in cells if cell[0] != cell[1]), key=lambda cell: -cell[2])
+
     def _chance(self, first: NDArray, second: NDArray) -> float:
         """How often two independent draws from these class counts agree."""
         return float(share(first, first.sum()) @ share(second, second.sum()))

@@ -34,16 +34,13 @@ def headline(comparison: Comparison) -> str:
 
 def answer(comparison: Comparison) -> Iterator[str]:
     best, champion = comparison.best, comparison.champion
-    if len(comparison.models) > 1:
-        runner_up = comparison.models[1]
-        yield f"{best.name} is {_gap(comparison, best, runner_up, 'ahead of')}."
-        if champion in (best, runner_up):
-            yield f"The champion, chosen on the clean split's validation rows, is {comparison.reference.name}."
-        elif champion:
-            yield (
-                f"The champion, chosen on the clean split's validation rows, is {champion.name}: "
-                f"{_gap(comparison, best, champion, 'behind', named=best)}."
-            )
+    runner_up = next((model for model in comparison.models if model.macro_f1 < best.macro_f1), None)
+    if runner_up:
+        yield f"{best.name} is ahead of {runner_up.name} by {_lead(comparison, runner_up)}."
+    if champion and len(comparison.models) > 1:
+        unsaid = champion is not runner_up and champion.macro_f1 < best.macro_f1
+        trailing = f", which trails by {_lead(comparison, champion)}" if unsaid else ""
+        yield f"The champion, chosen on the clean split's validation rows, is {champion.name}{trailing}."
     recalls = [
         f"{percent(best.per_class[name]['recall'])} of {name} ({counted(comparison.support[name], 'test row')})"
         for name in comparison.rarest_tested
@@ -57,12 +54,10 @@ def answer(comparison: Comparison) -> Iterator[str]:
         )
 
 
-def _gap(
-    comparison: Comparison, ahead: ModelResult, behind: ModelResult, relation: str, named: ModelResult | None = None
-) -> str:
-    lead = comparison.bootstrap.lead(ahead.name, behind.name)
+def _lead(comparison: Comparison, over: ModelResult) -> str:
+    lead = comparison.bootstrap.lead(comparison.best.name, over.name)
     return (
-        f"{points(ahead.macro_f1 - behind.macro_f1)} points {relation} {(named or behind).name} "
+        f"{points(comparison.best.macro_f1 - over.macro_f1)} points "
         f"(95% interval {points(lead.low)} to {points(lead.high)}{', within noise' if lead.within_noise else ''})"
     )
 

@@ -17,6 +17,7 @@ from .wording import setting_percent
 WIDTH, HEIGHT = 1000, 700
 RADAR_RADIUS = 300
 RADAR_MODELS = 4
+MOST_CLASSES_DRAWN = 30
 
 
 @dataclass(frozen=True)
@@ -134,9 +135,9 @@ def learning_charts(history: Sequence[dict[str, Any]]) -> dict[str, LineChart]:
 
 
 def radar(comparison: Comparison) -> Radar | None:
-    """Recall by class for the best few models. Fewer than three classes make no shape."""
+    """Recall by class for the best few models. Too few classes make no shape, and too many none that can be read."""
     classes = [name for name, rows in comparison.support.items() if rows]
-    if len(classes) < 3:
+    if not 3 <= len(classes) <= MOST_CLASSES_DRAWN:
         return None
     angles = np.linspace(0, 2 * np.pi, len(classes), endpoint=False)
     across, down = np.sin(angles), -np.cos(angles)

@@ -98,7 +98,7 @@ def test_the_answer_names_the_best_model_and_a_champion_that_is_not_it(workspace
     assert table["headline"].startswith("strong is best")
     assert [row[0] for row in table["rows"]] == ["strong", "fair", "poor"]
     assert re.search(
-        r"ahead of fair.*champion.* is poor: [\d.]+ points behind strong.*r2l \(16", " ".join(table["answer"])
+        r"ahead of fair.*champion.* is poor, which trails by [\d.]+ points.*r2l \(16", " ".join(table["answer"])
     )
     assert table["marks"] == ["generated"]
     for caveat in (
@@ -123,6 +123,13 @@ def test_withheld_attacks_are_scored_by_their_alerts(workspace, compare):
     assert metrics["unseen_alert_rate"] == pytest.approx(flagged)
     assert f"flag {percent(flagged)} of the 40 rows" in page_text(workspace)
     assert "subset: 2,221 of the 10,000 published rows" in page_text(workspace)
+
+
+def test_too_many_classes_for_a_matrix_give_the_commonest_mistakes(workspace, compare):
+    compare({"normal": 500} | {f"attack {number}": 10 for number in range(40)}, {"model": 2})
+    saved = pd.read_parquet(workspace.run("flows", "clean", "model", 1) / "predictions.parquet")
+    most = saved.query("label != predicted").value_counts(["label", "predicted"]).max()
+    assert re.search(r"commonest mistakes.*?<td>(\d+)<td>", page_text(workspace))[1] == str(most)
 
 
 def test_a_missing_or_stale_run_is_refused_and_the_last_report_stays(workspace, compare):
