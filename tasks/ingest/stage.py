@@ -1,53 +1,92 @@
-"""The ingest stage: a dataset's CSV files become one typed Parquet table."""
+"""The ingest stage: a dataset's raw files become one typed Parquet table, in bounded memory."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable
+import json
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyarrow import csv
 
+from ...errors import RarewatchError
 from ..dataset import MANIFEST, REJECTED, ROWS, Manifest, SourceFile
 from ..files import replacing, write_json
-from ..specs import LABEL, LABEL_DETAIL, load_spec
+from ..reading import Batch
+from ..reading.fitting import fit_spec
+from ..specs import load_spec
 from ..workspace import Workspace
+from .intake import Intake, Progress, raw_sources
 
-_TYPES = {"number": pa.float64(), "text": pa.string(), "time": pa.timestamp("us")}
+# Readers hold one row group at a time.
+_ROW_GROUP_BYTES = 2**25
 
 
-def ingest(workspace: Workspace, name: str, progress: Callable[[int, int], None] | None = None) -> Manifest:
+def ingest(workspace: Workspace, name: str, progress: Progress | None = None) -> Manifest:
     spec = load_spec(workspace, name)
-    classes = {fine: name for name, names in spec.label.classes.items() for fine in (name, *names)}
-    types = {name: _TYPES[column.type] for name, column in spec.columns.items()}
-    tables, files = [], []
-    for path in sorted(workspace.raw(name).iterdir()):
-        raw = csv.read_csv(
-            path,
-            csv.ReadOptions(column_names=spec.headerless[0] if spec.headerless else None),
-            convert_options=csv.ConvertOptions(column_types=types, strings_can_be_null=True),
+    batch_of = raw_sources(workspace.raw(name), spec)
+    if not batch_of:
+        raise RarewatchError(
+            f"{workspace.raw(name)} holds no data files. Fetch them with `dvc pull`, or `rarewatch data add {name}`."
         )
-        fine = raw[spec.label.column]
-        table = raw.select(list(types)).append_column(LABEL, pa.array([classes[name] for name in fine.to_pylist()]))
-        side = next((file.side for file in spec.files if path.name.startswith(file.name)), None)
-        first = sum(map(len, tables))
-        files.append(
-            SourceFile(name=path.name, batch=1, first_row=first, rows=len(table), rejected=0, blank=0, side=side)
-        )
-        tables.append(table.append_column(LABEL_DETAIL, fine) if spec.label.detail else table)
-    table = pa.concat_tables(tables)
+    spec, notes = fit_spec(spec, list(batch_of))
+    intake = Intake(spec, list(batch_of), progress)
     with replacing(workspace.parquet(name)) as folder:
         folder.mkdir()
-        pq.write_table(table, folder / ROWS)
-        (folder / REJECTED).touch()
+        _write_rows(_row_groups(_log_rejected(intake.batches(), folder / REJECTED)), folder / ROWS)
+        starts = accumulate((tally.kept for tally in intake.tallies.values()), initial=0)
+        files = [
+            SourceFile(
+                name=source.name,
+                batch=batch_of[source],
+                first_row=start,
+                rows=tally.kept,
+                rejected=tally.rejected,
+                blank=tally.skipped,
+                side=intake.side(tally),
+            )
+            for (source, tally), start in zip(intake.tallies.items(), starts, strict=False)
+        ]
+        with (folder / ROWS).open("rb") as rows:
+            fingerprint = hashlib.file_digest(rows, "sha256")
+        fingerprint.update(json.dumps([spec.features, spec.label.normal]).encode())
         manifest = Manifest(
             format=1,
-            fingerprint=hashlib.sha256((folder / ROWS).read_bytes()).hexdigest(),
-            class_counts=dict(Counter(table[LABEL].to_pylist()).most_common()),
-            missing={name: table[name].null_count for name in spec.features},
+            fingerprint=fingerprint.hexdigest(),
+            class_counts=dict(intake.class_counts.most_common()),
+            missing=intake.missing,
             files=files,
-            notes=[],
+            notes=notes + intake.notes(),
             spec=spec,
         )
         write_json(folder / MANIFEST, manifest.model_dump(exclude_defaults=True))
     return manifest
+
+
+def _log_rejected(batches: Iterable[Batch], path: Path) -> Iterator[pa.Table]:
+    with path.open("w", encoding="utf-8") as log:
+        for batch in batches:
+            for row in batch.rejected:
+                log.write(json.dumps({"file": batch.source, "line": row.line, "reason": row.reason}) + "\n")
+            yield batch.table
+
+
+def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    group, size = [], 0
+    for table in filter(len, tables):
+        group.append(table)
+        size += table.get_total_buffer_size()
+        if size >= _ROW_GROUP_BYTES:
+            yield pa.concat_tables(group)
+            group, size = [], 0
+    if group:
+        yield pa.concat_tables(group)
+
+
+def _write_rows(groups: Iterator[pa.Table], path: Path) -> None:
+    first = next(groups)
+    text = [field.name for field in first.schema if field.type == pa.string()]
+    # Dictionaries and statistics for numbers are most of the default writer's time, and no reader here uses them.
+    with pq.ParquetWriter(path, first.schema, use_dictionary=text, write_statistics=False) as writer:  # pyright: ignore[reportArgumentType]
+        for group in chain([first], groups):
+            writer.write_table(group, row_group_size=len(group))

@@ -43,8 +43,9 @@ class Label(Strict):
 
     # None: the words of each file's path give its class.
     column: str | None
+    aliases: list[str] = Field(default_factory=list)
     normal: list[str] = Field(min_length=1)
-    # Each class, with the other names under which the files hold it.
+    # Each class, with the other names under which the files hold it; `*` stands for any text.
     classes: dict[str, list[str]]
     # Whether those other names are finer classes, kept in `label_detail`, or mere spellings.
     detail: bool = False
@@ -84,6 +85,8 @@ class Spec(Strict):
     time: str | None = None
     no_time: str = "it has no time column"
     columns: dict[str, Column]
+    # The type of the columns that are not listed, which are features too. Without it they are ignored.
+    other_columns: Literal["number", "text"] | None = None
     # The column order of files without a header; the width of a row picks one.
     headerless: list[list[str]] = Field(default_factory=list)
 
@@ -92,9 +95,11 @@ class Spec(Strict):
         for name in (LABEL, LABEL_DETAIL):
             if name in self.columns:
                 raise ValueError(f"'{name}' holds the class: call that column otherwise, with `aliases: [{name}]`.")
+        if self.label.column in self.columns:
+            raise ValueError(f"'{self.label.column}' is the label: take it out of `columns`.")
         if self.time is not None and self.time not in self.columns:
             raise ValueError(f"time: no column '{self.time}'. {did_you_mean(self.time, self.columns)}")
-        if not self.features:
+        if not (self.features or self.other_columns):
             raise ValueError("every column is left out: remove `left_out` from those to learn from.")
         return self
 

@@ -21,6 +21,7 @@ files:
 companions: ["*.arff", "*20Percent*", "KDDTest-21*"]
 label:
   column: attack
+  aliases: [label, labels, class, attack_type]
   normal: [Normal]
   detail: true
   # Papers differ on httptunnel and worm; this map gives the class counts of the HiSeq-TCN paper.
@@ -73,7 +74,7 @@ columns:
   dst_host_srv_serror_rate: {min: 0, max: 1}
   dst_host_rerror_rate: {min: 0, max: 1}
   dst_host_srv_rerror_rate: {min: 0, max: 1}
-  difficulty: {left_out: a score worked out from the label, optional: true}
+  difficulty: {left_out: a score worked out from the label, aliases: [level, difficulty_level]}
 headerless:
   - [duration, protocol_type, service, flag, src_bytes, dst_bytes, land, wrong_fragment, urgent, hot,
     num_failed_logins, logged_in, num_compromised, root_shell, su_attempted, num_root, num_file_creations, num_shells,

@@ -1,0 +1,82 @@
+"""Columns that are the label again, under other names or grouped otherwise.
+
+A restatement has one value for each class. An honest feature can separate the classes just as well, but it varies
+within them, or its name says what it measures.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+from ...reading.labels import label_key
+from ...reading.names import name_key
+from ...reading.words import words
+from . import vocabulary
+from .identifiers import measures_traffic
+from .profile import Profile
+
+# A few mislabelled rows do not make a copy of the label honest.
+_AGREEMENT = 0.99
+_ROWS_PER_VALUE = 5
+# A flag that only a handful of attack rows raise, such as KDD's `land`, is as likely to be a real signature.
+_ENOUGH_FLAGGED = 30
+
+RESTATES = "restates the label"
+
+
+def restatement_reason(name: str, name_in_file: str, profile: Profile, normal: Sequence[str]) -> str | None:
+    if vocabulary.VERDICT.fullmatch(name_key(name_in_file)):
+        return RESTATES
+    pairs = profile.columns[name].by_class
+    if pairs is None or len(profile.columns[name].values) < 2 or len(profile.class_counts) < 2:
+        return None
+    values_of: dict[str, Counter[object]] = defaultdict(Counter)
+    classes_of: dict[object, Counter[str]] = defaultdict(Counter)
+    for (label, value), rows in pairs.items():
+        values_of[label][value] = classes_of[value][label] = rows
+
+    name_words = set(words(name))
+    names_a_class = any(label_key(label) in name_words for label in values_of if not label.isdigit())
+    # `icmp_type` measures traffic; `malware_flag` does not.
+    if measures_traffic(name) and name_words.isdisjoint(vocabulary.VERDICT_WORDS):
+        return None
+    if (names_a_class or not name_words.isdisjoint(vocabulary.LABEL_WORDS)) and _dependence(pairs) >= 0.5:
+        return RESTATES
+    rows = profile.class_counts.total()
+    if rows < _ROWS_PER_VALUE * max(len(values_of), len(classes_of)):
+        return None
+    if _groups_classes(values_of, normal):
+        return RESTATES if len(classes_of) >= len(values_of) else "restates a grouping of the classes"
+    is_text = any(isinstance(value, str) for value in classes_of)
+    if is_text and all(len(classes) == 1 for classes in classes_of.values()):
+        return "a finer label: each value belongs to one class"
+    return None
+
+
+def _groups_classes(values_of: dict[str, Counter[object]], normal: Sequence[str]) -> bool:
+    usual = {label: values.most_common(1)[0][0] for label, values in values_of.items()}
+    rows = {label: values.total() for label, values in values_of.items()}
+    agreeing = {label: values[usual[label]] for label, values in values_of.items()}
+    normal_values = {usual[label] for label in normal if label in usual}
+    apart = [label for label in usual if label not in normal and usual[label] not in normal_values]
+    if normal_values and len(apart) == len(usual.keys() - set(normal)) > 0:
+        return sum(agreeing.values()) >= _AGREEMENT * sum(rows.values()) and all(
+            agreeing[label] >= 0.9 * rows[label] for label in rows
+        )
+    commonest = usual[max(rows, key=rows.__getitem__)]
+    return agreeing == rows and sum(rows[label] for label in rows if usual[label] != commonest) >= _ENOUGH_FLAGGED
+
+
+def _dependence(pairs: Counter[tuple[str, object]]) -> float:
+    """Mutual information as a share of the smaller entropy: 1 where either of value and class fixes the other."""
+    margins = Counter[object](), Counter[object]()
+    for pair, rows in pairs.items():
+        for margin, key in zip(margins, pair, strict=True):
+            margin[key] += rows
+    of_class, of_value, joint = (_entropy(counts.values()) for counts in (*margins, pairs))
+    return (of_class + of_value - joint) / min(of_class, of_value)
+
+
+def _entropy(counts: Collection[int]) -> float:
+    total = sum(counts)
+    return -sum(count / total * math.log(count / total) for count in counts)

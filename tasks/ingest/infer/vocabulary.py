@@ -1,0 +1,42 @@
+"""What column names mean in this field. Patterns are matched against a whole `name_key`, sets against its words."""
+
+import re
+
+_SOURCE = "src|source|orig|client|cli|local"
+_EITHER_END = f"{_SOURCE}|dst|dest|destination|resp|server|srv|remote|nexthop|exporter"
+
+ADDRESS = re.compile(
+    rf"(ipv[46]|ip|id|eth|in|out)?(({_EITHER_END})(ip|ipv[46]|mac|host|h|(ip|ipv[46]|mac)?addr(ess)?)|[sd](ip|addr|mac))"
+    r"(dec|int|num)?|ip|ipaddr(ess)?|mac|macaddr(ess)?|host(name)?"
+)
+SOURCE_PORT = re.compile(rf"(l4|id|tcp|udp|flow)?(({_SOURCE})(port|pt|p|transportport)|sport|spt)(no|num|number)?")
+TIME = re.compile(
+    r"ts|[sl]time|date(time)?|.*timestamp|(date|src2dst|dst2src|bidirectional)?(first|last)(seen|switched)(ms)?"
+    r"|(flow)?(start|end)(time|date|seconds|milliseconds)?|epoch"
+)
+ROW_NUMBER = re.compile(r"unnamed\d+|no|#|row(no|num|number)?|seq|seqno|index|indexlevel\d+|idx")
+ID_WORDS = {"id", "uid", "uuid", "guid", "uids"}
+
+ATTACK_FLAG = re.compile(r"(is)?(attack|malicious|anomaly|anomalous|intrusion)(label|flag)?")
+LABEL_NAME = re.compile(
+    rf"{ATTACK_FLAG.pattern}|(attack|threat|traffic)(type|cat|category|name)|attackclass|type|target|y"
+    r"|(detailed|binary|multi|sub)?(labels?|class|cat|category)"
+)
+# Left out on the name alone.
+VERDICT = re.compile(rf"{ATTACK_FLAG.pattern}|(detailed|binary)?label|(flow)?alerted|difficulty(level)?|groundtruth")
+# Left out if the values bear the name out.
+VERDICT_WORDS = {"alert", "attack", "benign", "label", "labels", "malicious", "malware", "threat", "verdict"}
+LABEL_WORDS = VERDICT_WORDS | {
+    "cat", "category", "class", "family", "severity", "signature", "subcategory", "tactic", "target", "technique",
+    "type",
+}  # fmt: skip
+NORMAL_WORDS = {"normal", "benign", "legitimate", "legit", "background"}
+
+# A column named with one of these measures the traffic, so it is a feature however well it predicts.
+MEASURE_WORDS = {
+    "ack", "bytes", "byts", "cnt", "count", "dbytes", "dns", "dport", "dpkts", "dur", "duration", "entropy", "error",
+    "failed", "fin", "flag", "flags", "flgs", "fragment", "history", "http", "iat", "icmp", "jitter", "land", "latency",
+    "len", "length", "logins", "max", "mean", "method", "min", "packet", "packets", "payload", "pkt", "pkts", "port",
+    "proto", "protocol", "rate", "ratio", "rst", "rtt", "sbytes", "service", "size", "spkts", "state", "std", "syn",
+    "tcp", "tls", "tos", "ttl", "udp", "win", "window",
+}  # fmt: skip

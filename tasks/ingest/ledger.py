@@ -1,0 +1,72 @@
+"""Which raw files came in which batch. Rows are stored in that order, so old rows keep their place as data grows."""
+
+import hashlib
+import re
+from json import JSONDecodeError
+from pathlib import Path
+from typing import Literal
+
+from ...errors import RarewatchError
+from ..files import read_json, write_json
+from ..reading.blocks import BLOCK_BYTES
+from ..reading.sources import data_files, file_sources
+from ..schema import Strict, parse
+from ..workspace import Workspace
+
+LEDGER = ".batches.json"
+
+
+class Ledger(Strict):
+    format: Literal[1]
+    # For each batch: each file's path, and the hash of each table in it.
+    batches: list[dict[str, list[str]]]
+
+
+def read_ledger(raw: Path) -> Ledger:
+    path = raw / LEDGER
+    if not path.is_file():
+        return Ledger(format=1, batches=[])
+    try:
+        return parse(Ledger, read_json(path), path)
+    except JSONDecodeError:
+        raise RarewatchError(f"{path} is damaged. Restore it with `dvc checkout --force {raw}`.") from None
+
+
+def raw_batches(raw: Path) -> list[list[str]]:
+    """The paths of the files in each batch. Those that the ledger lacks form a last one."""
+    recorded = read_ledger(raw).batches
+    unrecorded = unrecorded_files(raw)
+    batches = [[name for name in batch if (raw / name).is_file()] for batch in recorded]
+    return batches + [unrecorded] * bool(unrecorded)
+
+
+def unrecorded_files(raw: Path) -> list[str]:
+    recorded = {name for batch in read_ledger(raw).batches for name in batch}
+    names = (file.relative_to(raw).as_posix() for file in data_files(raw))
+    return sorted((name for name in names if name not in recorded), key=_counting_order)
+
+
+def record_batch(workspace: Workspace, name: str, hashes: dict[str, list[str]] | None = None) -> list[str]:
+    """Enter the files that have arrived since the last batch as a new one. `hashes` saves reading them again."""
+    raw = workspace.raw(name)
+    batch = {file: (hashes or {}).get(file) or table_hashes(raw / file) for file in unrecorded_files(raw)}
+    if batch:
+        write_json(raw / LEDGER, Ledger(format=1, batches=[*read_ledger(raw).batches, batch]).model_dump())
+    return list(batch)
+
+
+def table_hashes(file: Path) -> list[str]:
+    """SHA-256 of each table's unpacked bytes, by which it is known again under another name or in an archive."""
+    hashes = []
+    for source in file_sources(file, str(file)):
+        digest = hashlib.sha256()
+        with source.open() as stream:
+            while data := stream.read(BLOCK_BYTES):
+                digest.update(data)
+        hashes.append(digest.hexdigest())
+    return hashes
+
+
+def _counting_order(name: str) -> list[str]:
+    """Puts day-2 before day-10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)] + [name]

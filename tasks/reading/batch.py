@@ -1,0 +1,37 @@
+"""What the reader yields."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+
+@dataclass(frozen=True, order=True)
+class Rejected:
+    line: int
+    reason: str
+    # The column at fault and the row's class, where they are known.
+    column: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of one source. Each is in `table` or in `rejected`."""
+
+    source: str
+    table: pa.Table
+    lines: np.ndarray
+    rejected: list[Rejected]
+    # Lines that hold no row: blank ones, titles, comments, repeated headers, other kinds of event.
+    skipped: int
+    # How many of the source's stored bytes have been read.
+    position: int
+
+    def in_place(self, results: pa.Table) -> pa.Table:
+        """`results`, one row per row of `table`, with the rejected rows put back empty, and `line` and `problem`."""
+        lines = np.concatenate([self.lines, np.array([row.line for row in self.rejected], dtype=np.int64)])
+        order = np.argsort(lines)
+        problems = pa.array([None] * len(self.lines) + [row.reason for row in self.rejected], pa.string())
+        spread = results.take(pa.array(order, mask=order >= len(self.lines)))
+        return spread.append_column("line", pa.array(lines[order])).append_column("problem", problems.take(order))

@@ -1,0 +1,92 @@
+"""JSON Lines, which include Zeek's JSON logs and Suricata's eve.json. Nested keys are joined by dots."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic_core import from_json
+
+from .blocks import Block
+from .layout import is_blank, is_comment
+from .stream import Stream
+from .table import Chunk, Table, check_width
+
+Record = dict[str, Any]
+
+
+class JsonLines(Table):
+    sparse = True
+
+    def __init__(self, stream: Stream, head: Block, rest: Iterator[Block]) -> None:
+        self._head = _parse(stream.name, head)
+        self._rest = rest
+        super().__init__(stream, list(self._head.columns))
+
+    def pieces(self, wanted: Mapping[str, bool]) -> Iterator[Callable[[], Chunk]]:
+        return chain([lambda: self._head], (partial(_parse, self.stream.name, block) for block in self._rest))
+
+
+def _parse(name: str, block: Block) -> Chunk:
+    records: dict[int, Record] = {}
+    problems = {}
+    for number, line in enumerate(block.data.decode().split("\n"), block.first_line):
+        if is_blank(line) or is_comment(line):
+            continue
+        try:
+            value = from_json(line)
+        except ValueError as error:
+            problems[number] = f"not JSON: {str(error).replace('line 1 column', 'character')}"
+            continue
+        if not isinstance(value, dict):
+            problems[number] = "not a JSON object"
+        elif not _is_suricata(value):
+            records[number] = _flat(value)
+        elif value["event_type"] == "flow":
+            records[number] = _suricata_flow(_flat(value))
+    keys = dict.fromkeys(chain.from_iterable(records.values()))
+    check_width(name, len(keys))
+    columns = {key.strip(): _column([record.get(key) for record in records.values()]) for key in keys}
+    lines = np.fromiter(records, dtype=np.int64)
+    return Chunk(columns, lines, problems, len(block) - len(records) - len(problems))
+
+
+def _flat(record: Record, prefix: str = "") -> Record:
+    flat = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            # Lists as Zeek's TSV has them.
+            flat[prefix + key] = ",".join(map(str, value)) if isinstance(value, list) else value
+    return flat
+
+
+def _is_suricata(event: Record) -> bool:
+    """Suricata files an event's details under the name of its type."""
+    kind = event.get("event_type")
+    return isinstance(kind, str) and (isinstance(event.get(kind), dict) or "flow_id" in event)
+
+
+def _suricata_flow(flow: Record) -> Record:
+    # `flow.age` is in whole seconds, which is zero for most flows.
+    with suppress(KeyError, TypeError, ValueError):
+        start, end = (datetime.fromisoformat(flow[key]) for key in ("flow.start", "flow.end"))
+        flow["duration"] = (end - start).total_seconds()
+    for key in ("tcp.tcp_flags", "tcp.tcp_flags_ts", "tcp.tcp_flags_tc"):
+        # Hex without a prefix: "12" is not twelve.
+        if isinstance(flow.get(key), str):
+            flow[key] = "0x" + flow[key]
+    return flow
+
+
+def _column(values: list[Any]) -> pa.Array:
+    if set(map(type, values)) <= {int, float, type(None)}:
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(values)
+    return pa.array([value if isinstance(value, str | None) else json.dumps(value) for value in values], pa.string())
