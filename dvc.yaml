@@ -64,10 +64,18 @@ stages:
     desc: Compare the saved predictions.
     cmd: rarewatch stage report
     params: [datasets, splits, models, seeds, split, alerts]
-    deps: [data/code/report, data/runs, data/validation]
+    deps: [data/code/report, data/runs, data/splits, data/validation]
     outs:
       - reports/index.html: {cache: false, persist: true}
+      - reports/summary.json: {cache: false, persist: true}
       - reports/timings.json: {cache: false, persist: true}
       - reports/plots: {cache: false, persist: true}
     metrics:
       - reports/metrics.json: {cache: false, persist: true}
+
+plots:
+  - reports/plots/macro_f1.csv: {template: bar_horizontal, x: macro_f1, y: run, title: Macro-F1}
+  - reports/plots/recall: {template: bar_horizontal, x: recall, y: class, title: Recall of each class}
+  - reports/plots/detection:
+      {template: simple, x: false_alarm_rate, y: detection_rate, title: Detection against false alarms}
+  - reports/plots/learning: {template: simple, x: epoch, y: train_loss, title: Training loss}

@@ -11,7 +11,7 @@ device: auto  # auto, cpu or cuda
 split:
   seed: 0  # its own seed, so that every model and model seed meets the same rows
   test_share: 0.2
-  validation_share: 0.1
+  validation_share: 0.1  # of the training side
   max_rows_per_class: 200000  # training rows; null keeps them all
   unseen: {}  # dataset: [attack classes that the unseen split withholds]
 

@@ -19,8 +19,8 @@ def _working(message: str) -> AbstractContextManager[object]:
     return err.status(message)
 
 
-def _done(message: str) -> None:
-    err.print(printable(message))
+def _done(message: str, *notes: str) -> None:
+    err.print(printable("\n  ".join([message, *notes])))
 
 
 @app.command()
@@ -46,9 +46,7 @@ def ingest(dataset: str) -> None:
     rows, rejected = sum(file.rows for file in manifest.files), sum(file.rejected for file in manifest.files)
     kind = "generated rows" if manifest.spec.generated else "rows"
     aside = f"; {rejected:,} set aside, see data/parquet/{dataset}/_rejected.jsonl" if rejected else ""
-    _done(f"Read {dataset}: {rows:,} {kind} in {len(manifest.class_counts)} classes{aside}")
-    for note in manifest.notes:
-        _done(f"  {note}")
+    _done(f"Read {dataset}: {rows:,} {kind} in {len(manifest.class_counts)} classes{aside}", *manifest.notes)
 
 
 @app.command()
@@ -56,8 +54,8 @@ def validate(dataset: str) -> None:
     with _working(f"Validating {dataset}"):
         from ..tasks.validate import validate
 
-        validate(Workspace.find(), dataset)
-    _done(f"Validated {dataset}")
+        notices = validate(Workspace.find(), dataset)
+    _done(f"Validated {dataset}", *notices)
 
 
 @app.command()

@@ -1,7 +1,12 @@
 import os
+import shutil
+import subprocess
+import sysconfig
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
@@ -15,3 +20,41 @@ def shared():
     if not folder or not (Path(folder) / "datasets").is_dir():
         pytest.skip("needs the real datasets: set RAREWATCH_SHARED to the folder that holds datasets/ and samples/")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs a command as a user with the environment active would: `command(folder, "rarewatch", "run")`."""
+    identity = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    environment = {**os.environ, **identity, "PATH": path}
+    environment.pop("PREFECT_API_URL", None)
+
+    def run(folder, *words, ok=True, env=None, **options):
+        words = list(map(str, words))
+        variables = {**environment, **(env or {})}
+        done = subprocess.run(words, cwd=folder, env=variables, capture_output=True, text=True, **options)
+        done.output = done.stdout + done.stderr
+        assert (done.returncode == 0) == ok, done.output
+        assert "Traceback" not in done.output, done.output
+        return done
+
+    run.environment = environment
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo_run(command, tmp_path_factory, worker_id):
+    """A workspace in which `rarewatch run` has trained every default model on the demo. Read it; change a copy."""
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+    with FileLock(base / "demo.lock"):
+        if not (base / "demo.out").exists():
+            command(base, "rarewatch", "init", "demo")
+            (base / "demo.out").write_text(command(base / "demo", "rarewatch", "run").stdout)
+    return SimpleNamespace(root=base / "demo", stdout=(base / "demo.out").read_text())
+
+
+@pytest.fixture
+def demo_copy(demo_run, tmp_path):
+    return Path(shutil.copytree(demo_run.root, tmp_path / "demo"))

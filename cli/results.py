@@ -1,0 +1,27 @@
+"""The result tables."""
+
+from rich import box
+from rich.table import Column, Table
+
+from ..tasks.report import summary
+from ..tasks.workspace import Workspace
+from .console import out, printable
+
+
+def print_table(columns: list[str], rows: list[list[str]]) -> None:
+    headers = [Column(printable(name), justify="right" if place else "left") for place, name in enumerate(columns)]
+    table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(printable, row))
+    # Wider than the terminal is better than figures cut short.
+    table.width = out.measure(table, options=out.options.update_width(10_000)).maximum
+    out.print(table, crop=False)
+
+
+def print_results(workspace: Workspace) -> None:
+    for result in summary(workspace):
+        marks = f" ({', '.join(result['marks'])})" if result["marks"] else ""
+        out.print(printable(f"\n{result['dataset']}{marks}, {result['split']} split"), style="bold")
+        print_table(result["columns"], result["rows"])
+        out.print(printable(result["headline"]))
+    out.print(printable(f"\nReport: {workspace.reports / 'index.html'}"))

@@ -1,0 +1,75 @@
+"""Bad input gets one message before any training, and changes nothing."""
+
+import pytest
+from rarewatch.errors import RarewatchError
+from rarewatch.tasks import dvc
+from rarewatch.tasks.check import check
+from rarewatch.tasks.init import init
+from rarewatch.tasks.run import run
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return init(tmp_path / "workspace")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--models", "hiseq"], "unknown model 'hiseq'. Did you mean 'hiseq-tcn'?"),
+        (["--splits", "official"], "demo has no official split"),
+        (["--splits", "claen"], "Did you mean 'clean'?"),
+        (["--datasets", "nsl-kdd"], "rarewatch data add nsl-kdd"),
+        (["--datasets", "$(reboot)"], "is no valid name"),
+        (["--seeds", "4x"], "'4x'"),
+        (["--seeds", "1,1"], "listed twice"),
+        (["--models", ""], "models"),
+    ],
+)
+def test_bad_options(workspace, command, options, message):
+    failed = command(workspace.root, "rarewatch", "run", *options, ok=False)
+    assert message in failed.stderr
+    assert failed.output.count("\n") == 1
+    assert not (workspace.root / "data").exists()
+    assert "params.yaml" not in command(workspace.root, "git", "diff", "--name-only").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("test_share", "test_shar", "split: unknown key 'test_shar'. Did you mean 'test_share'?"),
+        ("device:", "devise:", "Did you mean 'device'?"),
+        ("test_share: 0.2", "test_share: 20", "split.test_share"),
+        ("recipe: fast, epochs", "recipe: fast, epoch", "model.hiseq-tcn: .*Did you mean 'epochs'?"),
+        ("recipe: fast", "recipe: quick", "recipe"),
+        ("n_estimators: 100", "n_estimators: many", "model.random-forest: .*n_estimators"),
+        ("n_estimators: 100", "n_estimators: 0", "n_estimators must be at least 1"),
+        ("n_estimators: 100", "random_state: 1", "comes from `seeds`"),
+        ("estimator: SVM", "estimator: SVC", "Did you mean 'SVM'?"),
+        ("seeds: [43]", "seeds: [43", "not valid YAML"),
+    ],
+)
+def test_bad_params(workspace, old, new, message):
+    assert old in workspace.params.read_text()
+    workspace.params.write_text(workspace.params.read_text().replace(old, new))
+    with pytest.raises(RarewatchError, match=message):
+        check(workspace)
+    assert not (workspace.root / "data").exists()
+
+
+def test_a_second_run_at_the_same_time_stops(workspace):
+    before = workspace.params.read_text()
+    with dvc.exclusive(workspace), pytest.raises(RarewatchError, match="Another run"):
+        run(workspace, {"seeds": [1]})
+    assert workspace.params.read_text() == before
+
+
+def test_init_leaves_a_full_folder_alone(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(RarewatchError, match="not an empty folder"):
+        init(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_outside_a_workspace(tmp_path, command):
+    assert "rarewatch init DIR" in command(tmp_path, "rarewatch", "run", ok=False).stderr

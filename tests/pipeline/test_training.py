@@ -1,0 +1,72 @@
+"""What a fit may see, and what survives a crash."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pandas as pd
+import psutil
+import pytest
+from rarewatch.flows.workers import workers
+from rarewatch.tasks.params import load_params
+from rarewatch.tasks.split import load_split
+from rarewatch.tasks.train.plan import plan
+from rarewatch.tasks.train.publish import publish
+from rarewatch.tasks.train.work import Work
+from rarewatch.tasks.workspace import Workspace
+
+
+def test_test_rows_cannot_move_a_model(demo_copy):
+    workspace = Workspace(demo_copy)
+    params = load_params(workspace)
+    params = params.model_copy(update={"models": ["hiseq-tcn", "lightgbm", "svm"]})
+    path, test = workspace.parquet("demo") / "rows.parquet", load_split(workspace, "demo", "clean").test
+    folders = [workspace.run("demo", "clean", model, 43) / "model" for model in params.models]
+
+    def retrained():
+        runs = plan(workspace, params)
+        subprocess.run(["rm", "-r", workspace.scratch / "tasks"], check=True)
+        work = Work(workspace, runs)
+        for task in work.tasks:
+            work.cache.put(task.key, work.call(task, "cpu")())
+        publish(workspace, params, runs)
+        return {file: file.read_bytes() for folder in folders for file in folder.iterdir()}
+
+    before = retrained()
+    rows = pd.read_parquet(path)
+    rows.loc[test, "label"] = rows.loc[test, "label"].to_numpy()[::-1]
+    rows.loc[test[0], rows.select_dtypes("float").columns] = 1e25
+    rows.to_parquet(path)
+    assert retrained() == before
+
+
+def test_a_worker_that_dies_fails_one_task_and_carries_on():
+    with workers(1, []) as (worker,):
+        first = worker.run(os.getpid)
+        os.kill(first, signal.SIGKILL)
+        with pytest.raises(MemoryError, match="killed"):
+            worker.run(os.getpid)
+        assert worker.run(os.getpid) not in (first, os.getpid())
+
+
+def test_a_killed_run_leaves_no_process_and_resumes(demo_copy, demo_run, command):
+    workspace = Workspace(demo_copy)
+    params = load_params(workspace)
+    again = [run for run in plan(workspace, params) if run.model in ("fctcnn", "dnn", "svm")]
+    stale = [entry for run in again for entry in (workspace.scratch / "tasks").glob(f"{run.key}*")]
+    subprocess.run(["rm", "-r", workspace.runs, *stale], check=True)
+    words = ["rarewatch", "stage", "train"]
+    with subprocess.Popen(words, cwd=demo_copy, env=command.environment, stderr=subprocess.PIPE, text=True) as stage:
+        finished = [stage.stderr.readline().split("] ")[1].split(" finished")[0] for _ in range(2)]
+        children = psutil.Process(stage.pid).children(recursive=True)
+        stage.kill()
+    deadline = time.monotonic() + 60
+    while alive := [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE]:
+        assert time.monotonic() < deadline, alive
+        time.sleep(0.1)
+
+    resumed = command(demo_copy, "rarewatch", "run").stderr
+    assert "demo/clean/fctcnn/43 level" in resumed + "".join(finished)
+    assert not any(f"{name} finished" in resumed for name in finished)
+    assert (demo_copy / "reports/metrics.json").read_bytes() == (demo_run.root / "reports/metrics.json").read_bytes()
