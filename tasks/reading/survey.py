@@ -7,6 +7,7 @@ from functools import partial
 
 import pyarrow as pa
 
+from ...errors import RarewatchError
 from ..specs import ColumnType
 from .batch import Rejected
 from .formats import open_table
@@ -49,17 +50,29 @@ def survey(sources: Sequence[Source]) -> dict[str, Surveyed]:
     return columns
 
 
-def first_rows(source: Source) -> dict[str, pa.Array]:
-    """The first cells of each column, as they are."""
+def read_first_rows(source: Source) -> tuple[dict[str, pa.Array], bool]:
+    """The first cells of each column as they are, and whether later rows may bring more columns."""
+    tally = Tally(source.name)
     with open_table(source) as table:
-        chunks = (parse() for parse in table.pieces(dict.fromkeys(table.names, False)))
-        return next((chunk.columns for chunk in chunks if len(chunk.lines)), {})
+        for parse in table.pieces(dict.fromkeys(table.names, False)):
+            chunk = parse()
+            if len(chunk.lines) and chunk.columns:
+                return chunk.columns, table.sparse
+            _add(tally, chunk)
+    tally.judge()
+    raise RarewatchError(f"{source.name} has no values in any row. Export it again, or leave it out.")
+
+
+def _add(tally: Tally, chunk: Chunk) -> None:
+    tally.add(len(chunk.lines), sorted(Rejected(*problem) for problem in chunk.problems.items()), chunk.skipped)
 
 
 def raw_column(source: Source, name: str) -> Iterator[pa.Array]:
     """The cells of one column, as they are."""
     with open_table(source) as table:
         wanted = dict.fromkeys(match_names({name: ()}, table.names).values(), False)
+        if not (wanted or table.sparse):
+            raise RarewatchError(f"{source.name} has no column {quoted(name)}. Add only labelled files of one kind.")
         for chunk in table.map(lambda chunk: chunk, wanted):
             found = match_names({name: ()}, list(chunk.columns))
             yield chunk.columns[found[name]] if found else pa.nulls(len(chunk.lines))
@@ -70,7 +83,7 @@ def _survey_table(table: Table, columns: dict[str, Surveyed]) -> set[str]:
     wanted = dict.fromkeys(table.names, True)
     tally, words, seen = Tally(table.stream.name), Counter[str](), set()
     for chunk, counts in table.map(partial(_count, table, wanted), wanted):
-        tally.add(len(chunk.lines), sorted(Rejected(*problem) for problem in chunk.problems.items()), chunk.skipped)
+        _add(tally, chunk)
         known = {found: name for name, found in match_names(dict.fromkeys(columns, ()), list(counts)).items()}
         for found, count in counts.items():
             name = known.get(found, found)

@@ -66,8 +66,8 @@ columns:
   udp.port: {left_out: the testbed's ports give the class away}
   udp.stream: {left_out: counts up through each capture}
   udp.time_delta: number
-  dns.qry.name: {type: text, left_out: host names and numbers, shifted between columns}
-  dns.qry.name.len: {type: text, left_out: host names and numbers, shifted between columns}
+  dns.qry.name: {type: text, left_out: host names and numbers that shift between columns}
+  dns.qry.name.len: {type: text, left_out: host names and numbers that shift between columns}
   dns.qry.qu: number
   dns.qry.type: number
   dns.retransmission: number

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 
@@ -10,9 +10,9 @@ from ....errors import RarewatchError
 from ...reading import Source
 from ...reading.labels import is_unlabelled, label_key, label_matches, tidy_label
 from ...reading.limits import MAX_CLASSES
-from ...reading.names import name_key
-from ...reading.survey import raw_column
-from ...reading.values import listed, quoted, to_numbers, value_counts
+from ...reading.names import match_names, name_key, positional_name
+from ...reading.survey import raw_column, read_first_rows, survey
+from ...reading.values import listed, quoted, to_numbers, to_text, value_counts
 from ...reading.words import words
 from ...specs import Label
 from ..choices import UNNAMED_NORMAL, find_column
@@ -21,7 +21,16 @@ from .vocabulary import ATTACK_FLAG, LABEL_NAME, NORMAL_WORDS
 _FEW_VALUES = 50
 
 
-def choose_label(file: str, first_rows: Mapping[str, pa.Array], names: Sequence[str], given: str | None) -> str:
+def choose_label(sources: Sequence[Source], given: str | None) -> str:
+    """Judged from the first rows, so that a user who has to be asked is asked at once."""
+    file = sources[0].name
+    first_rows, sparse = read_first_rows(sources[0])
+    names = list(first_rows)
+    # A separator at the end of each line makes a last column with no name and no values.
+    if names[-1] == positional_name(len(names) - 1) and not len(to_text(first_rows[names[-1]]).drop_null()):
+        names.pop()
+    if sparse and given is not None and not match_names({given: ()}, names):
+        names = list(survey(sources))
     if given is not None:
         return find_column("--label", given, names)
     named = [name for name in names if LABEL_NAME.fullmatch(name_key(name))]
@@ -34,8 +43,6 @@ def choose_label(file: str, first_rows: Mapping[str, pa.Array], names: Sequence[
     ]
     candidates = "; ".join(
         f"{quoted(name)} ({listed(first_rows[name].unique().to_pylist(), most=3)})"
-        if name in first_rows
-        else quoted(name)
         for name in (named or dict.fromkeys([*few_words, names[-1]]))
     )
     raise RarewatchError(
@@ -97,9 +104,9 @@ def _plainly_normal(file: str, column: str, counts: Counter[str]) -> list[str]:
     candidates = [name for name, _ in counts.most_common()]
     candidates.sort(key=lambda name: name not in likely)
     shown = ", ".join(f"{quoted(name)} ({counts[name]:,} rows)" for name in candidates[:12])
-    example = (likely or negative or candidates)[0]
+    example = next(iter(likely or negative or filter(is_unlabelled, candidates)), "VALUE")
     raise RarewatchError(
         f"{file}: cannot tell which class of {quoted(column)} is normal traffic. Candidates: {shown}"
-        f"{' and more' * (len(counts) > 12)}. Name each normal one, as in --normal={shlex.quote(example)}; "
+        f"{' and more' * (len(counts) > 12)}. Name each normal one, as in --normal {shlex.quote(example)}; "
         "`*` stands for any text."
     )

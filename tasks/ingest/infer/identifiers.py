@@ -8,7 +8,7 @@ from ...reading.times import DATED, epoch_seconds
 from ...reading.values import pc
 from ...reading.words import words
 from . import vocabulary
-from .profile import MAX_CATEGORIES, ColumnProfile, Profile
+from .profile import MAX_CATEGORIES, Profile
 
 TIMESTAMP = "a timestamp"
 ADDRESS = "an address"
@@ -24,7 +24,6 @@ _MAX_CAPTURE_SECONDS = 5 * 365 * 86_400
 _EPHEMERAL_PORTS = (32_768, 65_535)
 # Fewer values than this are no evidence of a pattern.
 _ENOUGH = 20
-_FEW_CODES = 256
 
 
 def measures_traffic(name: str) -> bool:
@@ -33,12 +32,12 @@ def measures_traffic(name: str) -> bool:
 
 
 def identifier_reason(name: str, profile: Profile) -> str | None:
-    column, values = profile.columns[name], profile.sampled(name)
+    values = profile.sampled(name)
     by_values = _text_reason if values.type == pa.string() else _number_reason
-    return _name_reason(name, column) or (by_values(name, profile) if len(values) else None)
+    return _name_reason(name) or (by_values(name, profile) if len(values) else None)
 
 
-def _name_reason(name: str, column: ColumnProfile) -> str | None:
+def _name_reason(name: str) -> str | None:
     key = name_key(name)
     for pattern, reason in (
         (vocabulary.ADDRESS, ADDRESS),
@@ -48,10 +47,9 @@ def _name_reason(name: str, column: ColumnProfile) -> str | None:
     ):
         if pattern.fullmatch(key):
             return reason
-    # `protocol_id` is a code.
-    is_code = measures_traffic(name) and 0 < len(column.values) <= _FEW_CODES
-    is_id = not vocabulary.ID_WORDS.isdisjoint(words(name)[-1:]) or key == "flowid"
-    return "an identifier" if is_id and not is_code else None
+    found = words(name)
+    is_code = not vocabulary.CODE_WORDS.isdisjoint(found)
+    return "an identifier" if not (is_code or vocabulary.ID_WORDS.isdisjoint(found[-1:])) else None
 
 
 def _share(values: pa.Array, pattern: str) -> float:
@@ -72,6 +70,8 @@ def _text_reason(name: str, profile: Profile) -> str | None:
     if _share(values, _IPV4) >= 0.5:
         return "holds addresses"
     distinct = len(values.unique())
+    if distinct > 2 and not vocabulary.FREE_TEXT_WORDS.isdisjoint(words(name)[-1:]):
+        return "free text, which names hosts and tools"
     if len(values) >= _ENOUGH and distinct > (0.9 if measures_traffic(name) else 0.5) * len(values):
         return "an identifier or free text: its values hardly repeat"
     if profile.columns[name].by_class is None and not measures_traffic(name):

@@ -40,7 +40,10 @@ def restatement_reason(name: str, name_in_file: str, profile: Profile, normal: S
     # `icmp_type` measures traffic; `malware_flag` does not.
     if measures_traffic(name) and name_words.isdisjoint(vocabulary.VERDICT_WORDS):
         return None
-    if (names_a_class or not name_words.isdisjoint(vocabulary.LABEL_WORDS)) and _dependence(pairs) >= 0.5:
+    normal_values = {value for label, value in pairs if label in normal}
+    marks_normal = len(normal_values) == 1 and all(label in normal for label, value in pairs if value in normal_values)
+    sounds_like_label = names_a_class or not name_words.isdisjoint(vocabulary.LABEL_WORDS)
+    if sounds_like_label and (marks_normal or _dependence(pairs) >= 0.5):
         return RESTATES
     rows = profile.class_counts.total()
     if rows < _ROWS_PER_VALUE * max(len(values_of), len(classes_of)):
@@ -48,8 +51,8 @@ def restatement_reason(name: str, name_in_file: str, profile: Profile, normal: S
     if _groups_classes(values_of, normal):
         return RESTATES if len(classes_of) >= len(values_of) else "restates a grouping of the classes"
     is_text = any(isinstance(value, str) for value in classes_of)
-    if is_text and all(len(classes) == 1 for classes in classes_of.values()):
-        return "a finer label: each value belongs to one class"
+    if is_text and (marks_normal or all(len(classes) == 1 for classes in classes_of.values())):
+        return "another label: its values sort the rows into the same classes, or into normal and not"
     return None
 
 

@@ -1,6 +1,7 @@
 """From surveyed and profiled files to the text of a spec."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow as pa
 from ....errors import RarewatchError
 from ...reading import Reader, Source
 from ...reading.names import match_names, positional_name
-from ...reading.survey import Surveyed, first_rows, survey
+from ...reading.survey import Surveyed, survey
 from ...reading.tally import Tally
 from ...reading.times import find_day_first, to_times
 from ...reading.values import listed, quoted
@@ -16,7 +17,7 @@ from ...schema import yaml_text
 from ...specs import LABEL, LABEL_DETAIL, Column, Label
 from ..choices import Choices, inline
 from .classes import choose_classes, choose_label, count_labels
-from .identifiers import TIMESTAMP, identifier_reason, measures_traffic
+from .identifiers import ADDRESS, TIMESTAMP, identifier_reason, measures_traffic
 from .profile import ColumnProfile, Profile
 from .restatements import restatement_reason
 
@@ -32,17 +33,15 @@ _LATE_CODES = 20
 def infer_spec(name: str, sources: Sequence[Source], choices: Choices) -> tuple[str, list[str]]:
     """The spec as YAML, and notes on the decisions that a user may want to check."""
     file = sources[0].name
+    label_column = choose_label(sources, choices.label)
+    label = choose_classes(file, label_column, count_labels(sources, label_column), choices.normal)
     surveyed = survey(sources)
-    # A separator at the end of each line makes a last column with no name and no values.
-    last = positional_name(len(surveyed) - 1)
+    del surveyed[match_names({label_column: ()}, list(surveyed))[label_column]]
+    last = positional_name(len(surveyed))
     if last in surveyed and not surveyed[last].numbers + surveyed[last].words:
         del surveyed[last]
-    label_column = choose_label(file, first_rows(sources[0]), list(surveyed), choices.label)
-    if lacking := surveyed.pop(label_column).lacking:
-        raise RarewatchError(f"{lacking[0]} has no column {quoted(label_column)}. Add only labelled files of one kind.")
     if not surveyed:
         raise RarewatchError(f"{file} has no column but the label. Export the flows' measurements with it.")
-    label = choose_classes(file, label_column, count_labels(sources, label_column), choices.normal)
 
     found = {_own_name(name, surveyed): name for name in surveyed}
     columns = {
@@ -58,10 +57,14 @@ def infer_spec(name: str, sources: Sequence[Source], choices: Choices) -> tuple[
     kept = set(match_names(dict.fromkeys(choices.keep, ()), list(columns)).values())
     for own_name, there in found.items():
         column, lacking = columns[own_name], surveyed[there].lacking
-        reason = f"absent from {lacking[0]}" if lacking else None
+        reason = f"absent from {PurePath(lacking[0]).name}" if lacking else None
         reason = None if own_name in kept else _reason_to_leave_out(own_name, there, profile, label) or reason
         columns[own_name] = _describe(own_name, column, reason, bool(lacking), profile)
-        if column.type == "text" and surveyed[there].numbers > surveyed[there].words:
+        if (
+            reason not in (TIMESTAMP, ADDRESS)
+            and column.type == "text"
+            and surveyed[there].numbers > surveyed[there].words
+        ):
             notes.append(f"{quoted(there)} is text, though mostly numbers: it holds {surveyed[there].first_word}.")
     if all(column.left_out for column in columns.values()):
         reasons = "; ".join(f"{quoted(name)}: {column.left_out}" for name, column in list(columns.items())[:12])
@@ -113,7 +116,8 @@ def _describe(name: str, column: Column, reason: str | None, optional: bool, pro
     if reason == TIMESTAMP:
         values = profile.sampled(name)
         day_first = find_day_first(values) if column.type == "text" else None
-        if to_times(values, ".", day_first).null_count < 0.1 * len(values):
+        times = to_times(values, ".", day_first)
+        if times.null_count < 0.1 * len(times) and len(times.unique()) > 1:
             changes |= {"type": "time", "day_first": day_first}
     elif reason is None and column.type == "number" and seen.present:
         changes |= {"min": seen.low, "max": seen.high}

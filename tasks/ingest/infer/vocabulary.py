@@ -15,7 +15,11 @@ TIME = re.compile(
     r"|(flow)?(start|end)(time|date|seconds|milliseconds)?|epoch"
 )
 ROW_NUMBER = re.compile(r"unnamed\d+|no|#|row(no|num|number)?|seq|seqno|index|indexlevel\d+|idx")
-ID_WORDS = {"id", "uid", "uuid", "guid", "uids"}
+# As a name's last word.
+ID_WORDS = {"checksum", "guid", "id", "uid", "uids", "uuid"}
+FREE_TEXT_WORDS = {"agent", "host", "issuer", "payload", "query", "referer", "sni", "subject", "uri", "url"}
+# `protocol_id` is a code, not an identifier.
+CODE_WORDS = {"app", "proto", "protocol", "service", "state", "type"}
 
 ATTACK_FLAG = re.compile(r"(is)?(attack|malicious|anomaly|anomalous|intrusion)(label|flag)?")
 LABEL_NAME = re.compile(
