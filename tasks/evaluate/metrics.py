@@ -69,7 +69,8 @@ def evaluate(
         }
         if curve:
             class_curves[name] = curve.thinned()
-    return Evaluation(overall, per_class, confusion, class_curves, attack_curve.thinned() if attack_curve else None)
+    drawn = attack_curve.thinned(steps=120) if attack_curve else None
+    return Evaluation(overall, per_class, confusion, class_curves, drawn)
 
 
 def true_alert_share(detection_rate: float, false_alarm_rate: float, attack_rate: float) -> float | None:

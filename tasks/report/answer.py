@@ -49,8 +49,9 @@ def answer(comparison: Comparison) -> Iterator[str]:
         yield f"Of the rarest attacks, {best.name} recognises {listed(recalls)}."
     if comparison.unseen_rows >= ENOUGH_ROWS:
         yield (
-            f"Its alerts flag {percent(best.mean['unseen_alert_rate'])} of the {comparison.unseen_rows:,} rows of "
-            f"attacks that it never saw, and {percent(best.mean['alert_false_alarm_rate'], 2)} of normal rows."
+            f"{best.name}'s alerts flag {percent(best.mean['unseen_alert_rate'])} of the "
+            f"{comparison.unseen_rows:,} rows of attacks that it never saw, and "
+            f"{percent(best.mean['alert_false_alarm_rate'], 2)} of normal rows."
         )
 
 

@@ -27,11 +27,11 @@ class Axis:
     logarithmic: bool = False
 
     def place(self, values: ArrayLike) -> NDArray[np.floating]:
-        """From 0 to 1 along the axis. What lies beyond an end is drawn at it."""
-        ends = np.array([min(self.ticks), max(self.ticks)])
-        scale = np.log if self.logarithmic else np.asarray
-        low, high = scale(ends)
-        return (scale(np.clip(values, *ends)) - low) / (high - low)
+        """From 0 to 1 along the axis. A logarithmic one has no zero, so it draws smaller values at its start."""
+        low, high = min(self.ticks), max(self.ticks)
+        if self.logarithmic:
+            return np.log(np.maximum(values, low) / low) / np.log(high / low)
+        return np.subtract(values, low) / (high - low)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Series:
     name: str
     style: int
     points: str
-    dot: tuple[str, ...] | None = None
+    dot: str | None = None
 
 
 @dataclass(frozen=True)
@@ -82,20 +82,22 @@ def _line(x: Axis, xs: ArrayLike, y: Axis, ys: ArrayLike) -> str:
 
 def detection_chart(comparison: Comparison) -> LineChart:
     """Each model's curve, with a dot where its threshold landed."""
-    runs = [(rank, model) for rank, model in enumerate(comparison.models) if model.first.evaluation.attack_curve]
-    worst = min((model.first.evaluation.overall["alert_detection_rate"] or 0 for _, model in runs), default=0)
+    runs = {model.name: model.first.evaluation for model in comparison.models}
+    most_missed = 1 - min(run.overall["alert_detection_rate"] or 0 for run in runs.values())
     x = _false_rates("False alarms: normal rows flagged", min(1e-4, comparison.budget))
     # Zoom in as far as keeps every dot well inside.
-    y = _shares(
-        "Attacks flagged", next(low for low in (0.95, 0.9, 0.75, 0.5, 0) if (1 - worst) * 1.5 <= 1 - low or not low)
-    )
+    y = _shares("Attacks flagged", next((low for low in (0.95, 0.9, 0.75) if 2 * most_missed <= 1 - low), 0))
     series = []
-    for rank, model in runs:
-        curve, figures = model.first.evaluation.attack_curve, model.first.evaluation.overall
-        assert curve
-        dot = _line(x, [figures["alert_false_alarm_rate"] or 0], y, [figures["alert_detection_rate"] or 0])
-        series.append(Series(model.name, rank, _line(x, curve.false_rate, y, curve.recall), tuple(dot.split(","))))
+    for name, run in runs.items():
+        if curve := run.attack_curve:
+            dot = _line(x, [run.overall["alert_false_alarm_rate"] or 0], y, [run.overall["alert_detection_rate"] or 0])
+            series.append(Series(name, _style(comparison, name), _line(x, curve.false_rate, y, curve.recall), dot))
     return LineChart(x, y, series, x_rule=comparison.budget)
+
+
+def _style(comparison: Comparison, name: str) -> int:
+    """By name, not rank, so that a model keeps its colour down the page."""
+    return sorted(model.name for model in comparison.models).index(name)
 
 
 def roc_chart(evaluation: Evaluation) -> LineChart:
@@ -109,7 +111,8 @@ def precision_recall_chart(evaluation: Evaluation) -> LineChart:
 def _class_chart(evaluation: Evaluation, x: Axis, x_values: str, y: Axis, y_values: str) -> LineChart:
     series = [
         Series(name, style, _line(x, getattr(curve, x_values), y, getattr(curve, y_values)))
-        for style, (name, curve) in enumerate(evaluation.class_curves.items())
+        for style, name in enumerate(evaluation.per_class)
+        if (curve := evaluation.class_curves.get(name))
     ]
     return LineChart(x, y, series)
 
@@ -120,16 +123,16 @@ def learning_charts(history: Sequence[dict[str, Any]]) -> dict[str, LineChart]:
     for part, grouped in groupby(history, key=lambda row: row["part"]):
         rows = list(grouped)
         losses = {
-            name: np.array([(epoch, row[key]) for epoch, row in enumerate(rows, 1) if row[key] is not None])
+            name: np.array([(row["epoch"], row[key]) for row in rows if row[key] is not None])
             for name, key in (("training", "train_loss"), ("validation", "validation_loss"))
             if any(row[key] is not None for row in rows)
         }
-        x = _from_zero("Epoch", len(rows), whole=True)
+        x = _from_zero("Epoch or round", max(rows[-1]["epoch"], 1), whole=True)
         y = _from_zero("Loss", max((values[:, 1].max() for values in losses.values()), default=0) or 1)
         series = []
         for style, (name, values) in enumerate(losses.items()):
             points = _line(x, values[:, 0], y, values[:, 1])
-            series.append(Series(name, style, points, dot=tuple(points.split()[-1].split(","))))
+            series.append(Series(name, style, points, dot=points.split()[-1]))
         charts[part] = LineChart(x, y, series)
     return charts
 
@@ -142,7 +145,7 @@ def radar(comparison: Comparison) -> Radar | None:
     angles = np.linspace(0, 2 * np.pi, len(classes), endpoint=False)
     across, down = np.sin(angles), -np.cos(angles)
     series = []
-    for rank, model in enumerate(comparison.models[:RADAR_MODELS]):
+    for model in comparison.models[:RADAR_MODELS]:
         reach = RADAR_RADIUS * np.array([model.per_class[name]["recall"] for name in classes])
-        series.append(Series(model.name, rank, _points(reach * across, reach * down)))
+        series.append(Series(model.name, _style(comparison, model.name), _points(reach * across, reach * down)))
     return Radar(list(zip(classes, across.tolist(), down.tolist(), strict=True)), series)

@@ -88,6 +88,7 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
     test = sides.rows.take(sides.test).to_pandas()
     classes = sorted(data.class_counts, key=lambda name: name not in data.normal)
     distinct, unseen = test["copies"].to_numpy() > 0, test["unseen"].notna().to_numpy()
+    unseen_rows = test.groupby("unseen", observed=True).indices
     label, models = np.empty(0, int), []
     for model in params.models:
         runs = []
@@ -100,7 +101,8 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
             if not np.array_equal(frame["row"], sides.test) or min(label.min(), predicted.min()) < 0:
                 raise RarewatchError(f"{folder} was made from other data or another split. Run `rarewatch run`.")
             evaluation = evaluate(frame, classes, data.normal, distinct=distinct, unseen=unseen)
-            by_kind: Figures = frame["alert"].groupby(test["unseen"], observed=True).mean().to_dict()
+            alert = frame["alert"].to_numpy()
+            by_kind: Figures = {str(kind): float(alert[rows].mean()) for kind, rows in unseen_rows.items()}
             runs.append(Run(read_json(folder / "run.json"), evaluation, predicted.astype(np.int16), by_kind))
         models.append(ModelResult(model, runs))
     predicted_by_model = {model.name: np.stack([run.predicted for run in model.runs]) for model in models}

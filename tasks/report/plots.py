@@ -1,14 +1,19 @@
 """The CSV files behind `dvc plots`."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from .answer import marks
 from .comparison import Comparison
 
 
 def write_plots(folder: Path, comparisons: list[Comparison]) -> None:
+    # dvc.yaml names each of these, and DVC complains of one that is absent.
+    for kind in ("recall", "detection", "learning"):
+        (folder / kind).mkdir(parents=True)
     scores = [(f"{_name(each)} {model.name}", model.macro_f1) for each in comparisons for model in each.models]
     _write(folder / "macro_f1.csv", ["run", "macro_f1"], sorted(scores))
     for each in comparisons:
@@ -25,8 +30,16 @@ def write_plots(folder: Path, comparisons: list[Comparison]) -> None:
                 points = zip(curve.false_rate, curve.recall, strict=True)
                 _write(folder / "detection" / file, ["false_alarm_rate", "detection_rate"], points)
             if history := model.first.record["history"]:
-                losses = [(epoch, row["train_loss"]) for epoch, row in enumerate(history, 1)]
-                _write(folder / "learning" / file, ["epoch", "train_loss"], losses)
+                _write(folder / "learning" / file, ["epoch", "train_loss"], _end_to_end(history))
+
+
+def _end_to_end(history: list[dict[str, Any]]) -> Iterator[tuple[int, float]]:
+    """The parts of a model one after another, since a plot file is one line."""
+    done = 0
+    for _, grouped in groupby(history, key=lambda row: row["part"]):
+        rows = list(grouped)
+        yield from ((done + row["epoch"], row["train_loss"]) for row in rows)
+        done += rows[-1]["epoch"]
 
 
 def _name(comparison: Comparison) -> str:
@@ -34,7 +47,6 @@ def _name(comparison: Comparison) -> str:
 
 
 def _write(path: Path, header: list[str], rows: Iterable[Sequence[str | float]]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *([_cell(value) for value in row] for row in rows)])
 

@@ -1,7 +1,7 @@
 """Which rows a model cannot tell apart, and the limit that this puts on its scores."""
 
-from collections.abc import Iterable
-from typing import TypedDict
+from collections.abc import Callable, Iterable
+from typing import TypedDict, cast
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ Codes = NDArray[np.integer]
 # No float32 has these bits.
 _MISSING = np.uint64(1 << 40)
 _CEILING_ROUNDS = 20
+_hash = cast("Callable[..., Keys]", hash_array)
 
 
 class Conflicts(TypedDict):
@@ -28,30 +29,30 @@ def row_keys(batches: Iterable[pa.RecordBatch]) -> Keys:
     for batch in batches:
         keys = np.ones(batch.num_rows, np.uint64)
         for column in batch.columns:
-            keys = hash_array(keys ^ value_keys(column), categorize=False)
+            keys = _hash(keys ^ _value_keys(column), categorize=False)
         parts.append(keys)
     return np.concatenate(parts)
 
 
-def value_keys(column: pa.Array) -> Keys:
+def _value_keys(column: pa.Array) -> Keys:
     """Keys that are equal where a model sees equal values: numbers as float32, with one zero and one missing value."""
     if pa.types.is_floating(column.type):
         with np.errstate(over="ignore"):
             numbers = column.to_numpy(zero_copy_only=False).astype(np.float32) + np.float32(0)  # -0.0 + 0 is 0.0
         return np.where(np.isnan(numbers), _MISSING, numbers.view(np.uint32))
     coded = column.dictionary_encode()
-    known = hash_array(coded.dictionary.to_numpy(zero_copy_only=False), categorize=False)
+    known = _hash(coded.dictionary.to_numpy(zero_copy_only=False), categorize=False)
     return np.append(known, _MISSING)[coded.indices.fill_null(len(known)).to_numpy()]
 
 
 def shuffled(keys: NDArray[np.integer], seed: int) -> Keys:
     """Sort by this for a seeded random order in which no item's place depends on the others."""
-    return hash_array(keys.astype(np.uint64) ^ np.random.SeedSequence(seed).generate_state(1, np.uint64))
+    return _hash(keys.astype(np.uint64) ^ np.random.SeedSequence(seed).generate_state(1, np.uint64))
 
 
 def copies(keys: Keys, labels: Codes) -> NDArray[np.int64]:
     """How often each row occurs, features and label alike: the count at its first place, 0 at its repeats."""
-    _, first, counts = np.unique(keys ^ hash_array(labels.astype(np.uint64)), return_index=True, return_counts=True)
+    _, first, counts = np.unique(keys ^ _hash(labels.astype(np.uint64)), return_index=True, return_counts=True)
     result = np.zeros(len(keys), np.int64)
     result[first] = counts
     return result

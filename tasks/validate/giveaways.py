@@ -41,7 +41,8 @@ def _bins(values: pd.Series, labels: Labels, fit: NDArray[np.bool_]) -> NDArray[
     if values.dtype.kind != "f":
         return pd.factorize(values, use_na_sentinel=False)[0]
     # Each class's own quantiles, so that edges fall where a class begins and ends.
-    edges = np.unique(values[fit].groupby(labels.codes[fit]).quantile(_QUANTILES, interpolation="nearest").dropna())
+    by_class = values.loc[fit].groupby(labels.codes[fit])
+    edges = np.unique(by_class.quantile(_QUANTILES, interpolation="nearest").dropna())
     # An edge is a bin of its own, and so is a missing value.
     bins = 1 + np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right")
     return np.where(values.isna(), 0, bins)

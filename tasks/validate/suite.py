@@ -1,9 +1,13 @@
 """The Great Expectations suites that a spec implies."""
 
+# pyright: reportPrivateImportUsage=false
+# (Great Expectations documents these names, but leaves them out of `__all__`.)
+
 import sys
 
 import great_expectations.expectations as gxe
 from great_expectations.expectations.expectation import Expectation
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from ..specs import LABEL, LABEL_DETAIL, Column, Spec
 
@@ -34,7 +38,7 @@ def length_expectations(rows: int) -> list[Expectation]:
 
 def value_expectations(spec: Spec) -> list[Expectation]:
     """In a user's own data the spec records what was seen so far, so going beyond it is only a warning."""
-    novelty = "warning" if spec.own else "critical"
+    novelty = FailureSeverity.WARNING if spec.own else FailureSeverity.CRITICAL
     expectations: list[Expectation] = [
         # A set check passes nulls.
         gxe.ExpectColumnValuesToNotBeNull(column=LABEL, description="be present"),

@@ -78,6 +78,12 @@ def test_a_key_depends_on_its_own_row_alone_and_on_which_column_holds_what():
     assert (row_keys([batch.slice(2), batch.slice(0, 2)]) == keys[[2, 3, 0, 1]]).all()
 
 
+def test_a_library_upgrade_has_not_changed_the_deal():
+    """If this fails, users' rows would change sides, and old models would be judged on rows that they trained on."""
+    keys = row_keys([pa.record_batch({"n": np.arange(12.0), "t": ["tcp", None, "é"] * 4})])
+    assert deal(keys, [0] * 12).tolist() == [1, 2, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0]
+
+
 def test_the_ceilings_are_the_best_of_all_possible_models():
     cells = [(0, 0, 50), (1, 0, 6), (1, 1, 4), (2, 1, 1), (2, 2, 2), (3, 0, 9), (3, 2, 1)]
     keys, labels = np.array([(key, label) for key, label, rows in cells for _ in range(rows)]).T
