@@ -34,6 +34,7 @@ class PiecewiseLinear(nn.Module):
 
     def __init__(self, sizes: Sequence[int], is_code: Sequence[bool], dimension: int) -> None:
         super().__init__()
+        self.dimension = dimension
         longest = max(sizes)
         # A number's corner is the sum of all steps up to it, so neighbouring knots learn from each other's rows.
         corners = torch.stack([torch.eye(longest) if code else torch.ones(longest, longest).tril() for code in is_code])
@@ -52,3 +53,15 @@ class PiecewiseLinear(nn.Module):
         below = x.long() + self.first
         above = torch.minimum(below + 1, self.last)
         return torch.lerp(torch.embedding(table, below), torch.embedding(table, above), x.frac().unsqueeze(2))
+
+
+class CausalConv1d(nn.Conv1d):
+    """A convolution whose output at each position sees only that position and earlier ones."""
+
+    def forward(self, input: Tensor) -> Tensor:  # noqa: A002
+        return super().forward(nn.functional.pad(input, ((self.kernel_size[0] - 1) * self.dilation[0], 0)))
+
+
+def as_sequence(x: Tensor, embedding: PiecewiseLinear | None) -> Tensor:
+    """A row's features as a sequence: (rows, channels, features), with one channel unless they are embedded."""
+    return x.unsqueeze(1) if embedding is None else embedding(x).transpose(1, 2)

@@ -2,13 +2,14 @@
 
 import threading
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from .base import Estimator, Rows, require
 from .devices import Device, choose_device
@@ -19,6 +20,8 @@ _WEIGHTS = "weights.safetensors"
 _SCORING_ROWS = 256
 _BUILDING = threading.Lock()
 
+Recipe = Literal["fast", "paper"]
+Result = TypeVar("Result")
 Network = TypeVar("Network", bound=nn.Module)
 
 
@@ -44,31 +47,46 @@ class NeuralEstimator(Estimator):
         """The loss, given the number of training rows of each class."""
         return WeightedCrossEntropy([1.0] * len(counts))
 
+    def _fast_path(self, device: torch.device) -> nn.Module:
+        """The module to train: `network_`, or one that computes the same function from its parameters."""
+        return self.network_
+
     def check_params(self) -> None:
-        require(self.epochs is None or self.epochs >= 1, "epochs", self.epochs, "at least 1")
-        require(self.device in get_args(Device), "device", self.device, "'auto', 'cpu' or 'cuda'")
+        check_training(self.epochs, self.device)
 
     def _fit(self, rows: Rows, validation: Rows | None) -> None:
-        seed = self._seed()
+        seed, device = self._seed(), choose_device(self.device)
         self.network_ = seeded(self._network, seed)
         loss, schedule = self._loss(np.bincount(rows.y)), self._schedule(len(rows.y))
-        device = choose_device(self.device)
-        self.history_ = train(self.network_, loss, schedule, rows, validation, seed=seed, device=device)
+        self.history_ = train(self._fast_path(device), loss, schedule, rows, validation, seed=seed, device=device)
 
     def _predict_proba(self, x: np.ndarray) -> np.ndarray:
         return softmax(logits(self.network_, x))
 
     def _save(self, folder: Path) -> dict[str, Any]:
-        from safetensors.torch import save
-
-        (folder / _WEIGHTS).write_bytes(save(self.network_.state_dict()))
+        save_weights(self.network_, folder)
         return {}
 
     def _restore(self, state: dict[str, Any], folder: Path) -> None:
-        from safetensors.torch import load
+        self.network_ = load_weights(seeded(self._network, 0), folder)
 
-        self.network_ = seeded(self._network, 0).eval()
-        self.network_.load_state_dict(load((folder / _WEIGHTS).read_bytes()))
+
+def check_training(epochs: int | None, device: str) -> None:
+    require(epochs is None or epochs >= 1, "epochs", epochs, "at least 1")
+    require(device in get_args(Device), "device", device, "'auto', 'cpu' or 'cuda'")
+
+
+def save_weights(network: nn.Module, folder: Path) -> None:
+    from safetensors.torch import save
+
+    (folder / _WEIGHTS).write_bytes(save(network.state_dict()))
+
+
+def load_weights(network: Network, folder: Path) -> Network:
+    from safetensors.torch import load
+
+    network.load_state_dict(load((folder / _WEIGHTS).read_bytes()))
+    return network.eval()
 
 
 def seeded(build: Callable[[], Network], seed: int) -> Network:
@@ -83,6 +101,19 @@ def logits(network: nn.Module, x: np.ndarray) -> np.ndarray:
     # Always the same number of rows: a matrix product's rounding depends on its shape, and a row's score must not.
     padded = torch.from_numpy(np.pad(x, [(0, -len(x) % _SCORING_ROWS), (0, 0)]))
     return torch.cat([network(block) for block in padded.split(_SCORING_ROWS)])[: len(x)].numpy()
+
+
+def in_blocks(score: Callable[[Tensor], Tensor], x: np.ndarray, positions: int) -> np.ndarray:
+    """For fast paths, whose rounding ignores the batch: about `positions` values at a time, on torch's threads."""
+    blocks = torch.from_numpy(x).split(max(1, positions // x.shape[1]))
+    return torch.cat(in_threads(torch.no_grad()(score), blocks, torch.get_num_threads())).numpy()
+
+
+def in_threads(work: Callable[[Any], Result], items: Sequence[Any], workers: int) -> list[Result]:
+    if min(workers, len(items)) == 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(work, items))
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
