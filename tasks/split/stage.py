@@ -57,7 +57,8 @@ def _describe(rows: Rows, sides: Sides, rare: list[str]) -> Split:
     test_keys, test_labels = rows.keys[test], rows.labels.codes[test]
     test_copies, overlap = np.zeros(len(sides), np.int32), np.zeros(len(sides), bool)
     test_copies[test] = copies(test_keys, test_labels)
-    overlap[test] = np.isin(test_keys, rows.keys[training])
+    learnt = np.sort(rows.keys[training])  # several times as fast as np.isin
+    overlap[test] = learnt[np.searchsorted(learnt, test_keys).clip(max=len(learnt) - 1)] == test_keys
     unseen = test & ~rows.labels.among(rows.dataset.normal) & ~rows.kinds.among(rows.kinds.counts(training))
     summary: Summary = {
         "counts": {side.name.lower(): rows.labels.counts(sides == side) for side in Side},

@@ -1,11 +1,13 @@
-"""Running the suites over a dataset of any size, a slice at a time."""
+"""Running the suites over a dataset of any size, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import great_expectations as gx
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from great_expectations.data_context.types.base import (
     DataContextConfig,
@@ -20,7 +22,7 @@ from .stored import Check
 from .suite import layout_expectations, length_expectations, value_expectations
 
 # Each validation has a fixed cost, so slices are as large as memory comfortably allows.
-SLICE_BYTES = 128 << 20
+SLICE_BYTES = 64 << 20
 _EXAMPLES = 3
 
 
@@ -31,15 +33,40 @@ def run_checks(dataset: Dataset) -> list[Check]:
     checks = _run(layout_expectations(dataset.spec), [schema.empty_table().to_pandas()], dataset)
     checks += _run(length_expectations(dataset.rows), [pd.DataFrame(index=pd.RangeIndex(rows))], dataset)
     if all(check.passed for check in checks):
-        checks += _run(value_expectations(dataset.spec), _slices(dataset), dataset)
+        checks += _value_checks(dataset)
     return checks
 
 
-def _slices(dataset: Dataset) -> Iterator[pd.DataFrame]:
+def _value_checks(dataset: Dataset) -> list[Check]:
+    """The extremes decide what passes. Only a check that fails goes over every row, to count and name the culprits."""
+    checks = _run(value_expectations(dataset.spec), [_extremes(dataset)], dataset)
+    failed = [number for number, check in enumerate(checks) if not check.passed]
+    if failed:
+        columns = sorted({checks[number].column or LABEL for number in failed})
+        fresh = value_expectations(dataset.spec)  # an expectation can belong to one suite only
+        recounted = _run([fresh[number] for number in failed], _slices(dataset, columns), dataset)
+        for number, check in zip(failed, recounted, strict=True):
+            checks[number] = check
+    return checks
+
+
+def _extremes(dataset: Dataset) -> pd.DataFrame:
+    """Every distinct label, and each number column's least and greatest value in every batch."""
+    found: dict[str, list[Any]] = {name: [] for name in dataset.features if name not in dataset.categorical}
+    labels = set()
+    for batch in dataset.batches([LABEL, *found]):
+        labels.update(batch[LABEL].unique().to_pylist())
+        for name, values in found.items():
+            values += pc.call_function("min_max", [batch[name]]).as_py().values()
+    rows = max([len(labels), *map(len, found.values())])
+    numbers = {name: np.resize(np.array(values, float), rows) for name, values in found.items()}
+    return pd.DataFrame({LABEL: np.resize(np.array(list(labels), object), rows), **numbers})
+
+
+def _slices(dataset: Dataset, columns: list[str]) -> Iterator[pd.DataFrame]:
     """Frames indexed by row position."""
     held, start = [], 0
-    numbers = [name for name in dataset.features if name not in dataset.categorical]
-    for batch in dataset.batches([LABEL, *numbers]):
+    for batch in dataset.batches(columns):
         held.append(batch)
         end = start + sum(map(len, held))
         if end == dataset.rows or len(held) * batch.nbytes >= SLICE_BYTES:

@@ -37,7 +37,10 @@ def length_expectations(rows: int) -> list[Expectation]:
 
 
 def value_expectations(spec: Spec) -> list[Expectation]:
-    """In a user's own data the spec records what was seen so far, so going beyond it is only a warning."""
+    """In a user's own data the spec records what was seen so far, so going beyond it is only a warning.
+
+    Each must fail on a column's extremes whenever it fails on any row: `checks` screens with those.
+    """
     novelty = FailureSeverity.WARNING if spec.own else FailureSeverity.CRITICAL
     expectations: list[Expectation] = [
         # A set check passes nulls.
