@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from rarewatch.errors import RarewatchError
 from rarewatch.tasks.files import read_json, write_json
+from rarewatch.tasks.init import init
 from rarewatch.tasks.params import Params
 from rarewatch.tasks.report import report, summary
 from rarewatch.tasks.report.wording import percent
@@ -143,12 +144,19 @@ def test_a_missing_or_stale_run_is_refused_and_the_last_report_stays(workspace, 
     assert page_text(workspace) == before
 
 
-def test_class_names_stay_text_in_plot_files(workspace, compare):
+def test_dvc_draws_the_plots_and_class_names_stay_text_in_them(workspace, compare):
+    init(workspace.root)
     compare({"normal": 100} | dict.fromkeys(MARKUP, 20), {"model": 3})
     with (workspace.reports / "plots" / "recall" / "flows.clean.csv").open() as file:
         cells = [row["class"] for row in csv.DictReader(file)]
     assert len(cells) == 7
     assert not [cell for cell in cells if "<" in cell or cell[0] in "=+-@"]
+    shown = subprocess.run([sys.executable, "-m", "dvc", "plots", "show"], cwd=workspace.root, capture_output=True)
+    assert (shown.returncode, shown.stderr) == (0, b"")
+    page = (workspace.root / "dvc_plots" / "index.html").read_text()
+    assert page.count("vegaEmbed(") == 4
+    assert "document.title" in page
+    assert MARKUP[0] not in page
 
 
 def test_the_summary_needs_no_table_library():

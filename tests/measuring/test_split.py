@@ -1,10 +1,14 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rarewatch.errors import RarewatchError
+from rarewatch.tasks.ingest import ingest
 from rarewatch.tasks.params import SplitParams
+from rarewatch.tasks.specs import built_in_path
 from rarewatch.tasks.split import load_split, split
 from rarewatch.tasks.workspace import Workspace
 
@@ -128,3 +132,13 @@ def test_an_impossible_split_says_why_and_writes_nothing(workspace, store, flows
     with pytest.raises(RarewatchError, match=message):
         make(workspace, kind, **params)
     assert not workspace.split("flows", kind).exists()
+
+
+def test_nsl_kdd_has_the_published_test_sides(workspace, shared):
+    shutil.copytree(shared / "datasets" / "nsl-kdd", workspace.raw("nsl-kdd"))
+    workspace.spec("nsl-kdd").parent.mkdir()
+    shutil.copy(built_in_path("nsl-kdd"), workspace.spec("nsl-kdd"))
+    ingest(workspace, "nsl-kdd")
+    paper, official = (split(workspace, "nsl-kdd", kind, SplitParams()).summary for kind in ("paper", "official"))
+    assert paper["counts"]["test"] == {"Normal": 15411, "DoS": 10677, "Probe": 2816, "R2L": 750, "U2R": 50}
+    assert (len(official["unseen"]), sum(official["unseen"].values())) == (17, 3750)
