@@ -9,7 +9,7 @@ from .comparison import Comparison
 from .results import ModelResult
 from .wording import counted, listed, percent, points, setting_percent
 
-# A threshold that fewer normal rows lie above misses its budget by a third or more, as often as not.
+# The rate that a threshold reaches varies by 1/sqrt(rows above it): a third of the budget at ten rows.
 _ROWS_ABOVE_THRESHOLD = 10
 _NOTABLE_SHARE = 0.01
 
@@ -117,5 +117,5 @@ def alert_caveats(comparison: Comparison) -> Iterator[str]:
     if reached is not None and reached > 2 * budget:
         yield (
             f"On test rows {model.name} raises {percent(reached, 2)} false alarms, {reached / budget:.1f} times the "
-            "budget. Expect the same of traffic that differs from the validation rows."
+            "budget. Its normal validation rows were too few, or unlike the normal test rows."
         )

@@ -133,6 +133,17 @@ def test_too_many_classes_for_a_matrix_give_the_commonest_mistakes(workspace, co
     assert re.search(r"commonest mistakes.*?<td>(\d+)<td>", page_text(workspace))[1] == str(most)
 
 
+def test_attacks_alone_and_a_model_without_a_threshold(workspace, compare):
+    params = compare({"normal": 100, "0": 50, "1": 50}, {"model": 3}, normal=["absent"])
+    path = workspace.run("flows", "clean", "model", 1) / "run.json"
+    write_json(path, read_json(path) | {"threshold": None, "normal_validation_rows": 0, "history": []})
+    report(workspace, params)
+    assert read_json(workspace.reports / "metrics.json")["flows"]["clean"]["model"]["false_alarm_rate"] is None
+    assert "false alarms cannot be measured" in page_text(workspace)
+    assert "no threshold" in page_text(workspace)
+    assert "Beyond the spec" not in page_text(workspace)
+
+
 def test_a_missing_or_stale_run_is_refused_and_the_last_report_stays(workspace, compare):
     params = compare(COUNTS, {"model": 3})
     before = page_text(workspace)
