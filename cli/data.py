@@ -84,9 +84,10 @@ def list_datasets() -> None:
 
 def _print_added(name: str, added: "Added") -> None:
     spec, rows = added.spec, sum(added.class_counts.values())
-    if added.files:
+    out.print(f"Added {_count(len(added.files), 'file')} to {name}." if added.files else f"No new files for {name}.")
+    if rows:
         set_aside = f", and {added.rejected:,} set aside" if added.rejected else ""
-        out.print(f"Added {_count(len(added.files), 'file')} to {name}: {_count(rows, 'row')}{set_aside}.\n")
+        out.print(f"\n{_count(rows, 'row')}{set_aside}")
         classes = _table(printable(f"Class (from {spec.label.column or 'the path'})"), "Rows", "Share", "")
         for label, count in list(added.class_counts.items())[:_CLASSES_SHOWN]:
             role = "normal" if label in spec.label.normal else "attack"
@@ -94,8 +95,6 @@ def _print_added(name: str, added: "Added") -> None:
         if len(added.class_counts) > _CLASSES_SHOWN:
             classes.add_row(f"and {len(added.class_counts) - _CLASSES_SHOWN} more")
         out.print(classes)
-    else:
-        out.print(f"No new files for {name}.")
 
     out.print(f"\n{_count(len(spec.features), 'feature')}")
     for kind in ("number", "text"):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NoReturn
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -18,7 +19,7 @@ from ..reading.values import listed
 from ..specs import DEMO, Spec, built_in_names, built_in_path, read_spec
 from ..workspace import Workspace
 from .arrivals import Arrival, find_arrivals
-from .choices import Choices, apply_choices
+from .choices import NO_CHOICES, Choices, apply_choices
 from .download import download
 from .infer import infer_spec
 from .infer.classes import sounds_normal
@@ -41,34 +42,31 @@ def add(
     workspace: Workspace,
     name: str,
     paths: Sequence[Path] = (),
-    choices: Choices = Choices(),  # noqa: B008
+    choices: Choices = NO_CHOICES,
     progress: Progress | None = None,
 ) -> Added:
     """Add files to a dataset, new or not. With no paths, a built-in one is downloaded."""
     _check_name(name)
     raw = workspace.raw(name)
-    spec_file = built_in_path(name) if name in built_in_names() else None
-    spec_file = workspace.spec(name) if workspace.spec(name).is_file() else spec_file
-    spec = spec_file and read_spec(spec_file)
     with dvc.exclusive(workspace), TemporaryDirectory(dir=workspace.scratch) as downloads:
+        spec_file = _find_spec(workspace, name)
+        spec = spec_file and read_spec(spec_file)
+        _check_checked_out(raw, spec)
+        present = list(raw_sources(raw, spec))
+        if not (paths or present):
+            paths = download(spec or _refuse_unknown(name), Path(downloads), progress)
         arrivals, notes = find_arrivals(raw, paths, spec)
-        old = [] if spec is None else list(raw_sources(raw, spec))
-        if not (paths or arrivals or (old and choices != Choices())):
-            if spec is None:
-                raise RarewatchError(
-                    f"'{name}' is no built-in dataset. {did_you_mean(name, set(built_in_names()) - {DEMO})} "
-                    f"For your own data, name the files: `rarewatch data add {name} FILES`."
-                )
-            arrivals, notes = find_arrivals(raw, download(spec, Path(downloads), progress), spec)
         new = [source for arrival in arrivals for source in arrival.sources]
+        every = present + [source for arrival in arrivals if not arrival.in_place for source in arrival.sources]
 
         if spec_file is None:
-            spec_text, inferred = infer_spec(name, new, choices)
+            new = every
+            spec_text, inferred = infer_spec(name, every, choices)
             notes += inferred
         else:
             spec_text = spec_file.read_text(encoding="utf-8")
         spec, spec_text = apply_choices(spec_text, choices, workspace.spec(name))
-        fitted, fitting_notes = fit_spec(spec, old + new)
+        fitted, fitting_notes = fit_spec(spec, every)
         intake = Intake(fitted, new, progress)
         for _ in intake.batches():
             pass
@@ -77,6 +75,27 @@ def add(
         _store(workspace, name, arrivals, spec_text)
     rejected = sum(tally.rejected for tally in intake.tallies.values())
     return Added(fitted, [file.name for file in arrivals], dict(intake.class_counts.most_common()), rejected, notes)
+
+
+def _find_spec(workspace: Workspace, name: str) -> Path | None:
+    return next((path for path in (workspace.spec(name), built_in_path(name)) if path.is_file()), None)
+
+
+def _refuse_unknown(name: str) -> NoReturn:
+    raise RarewatchError(
+        f"'{name}' is no built-in dataset. {did_you_mean(name, sorted(set(built_in_names()) - {DEMO}))} "
+        f"For your own data, name the files: `rarewatch data add {name} FILES`."
+    )
+
+
+def _check_checked_out(raw: Path, spec: Spec | None) -> None:
+    """In a fresh clone, tracking the new files alone would drop all the earlier ones from the dataset."""
+    pointer = raw.with_suffix(".dvc")
+    if pointer.is_file() and not raw.is_dir() and (spec is None or spec.own):
+        raise RarewatchError(
+            f"{raw} is tracked by DVC but is not here. Fetch it first with `dvc pull`, "
+            f"or delete {pointer.name} to start the dataset afresh."
+        )
 
 
 def _check_name(name: str) -> None:
@@ -109,7 +128,7 @@ def _store(workspace: Workspace, name: str, arrivals: Sequence[Arrival], spec_te
         for path in (workspace.spec(name), raw / LEDGER):
             undo.callback(_restore, workspace, path, path.read_bytes() if path.is_file() else None)
         for arrival in arrivals:
-            if not (raw / arrival.name).exists():
+            if not arrival.in_place:
                 undo.callback(_restore, workspace, raw / arrival.name, None)
                 with replacing(raw / arrival.name) as draft:
                     shutil.copyfile(arrival.file, draft)

@@ -18,24 +18,25 @@ class Arrival:
     name: str
     hashes: list[str]
     sources: list[Source]
+    # It was put in the raw folder by hand, and needs no copying.
+    in_place: bool
 
 
 def find_arrivals(raw: Path, paths: Sequence[Path], spec: Spec | None) -> tuple[list[Arrival], list[str]]:
     """The new files, with any that were put in `raw` by hand, and notes on those passed over."""
     by_path = spec is not None and spec.label.column is None
-    recorded = {
-        name: hashes for batch in read_ledger(raw).batches for name, hashes in batch.items() if (raw / name).is_file()
-    }
+    ledger = {name: hashes for batch in read_ledger(raw).batches for name, hashes in batch.items()}
+    recorded = {name: hashes for name, hashes in ledger.items() if (raw / name).is_file()}
     in_place = {raw / name: name for name in unrecorded_files(raw)}
     given = {file: name for path in paths for file, name in _named_files(path, by_path) if not _is_in(raw, file)}
     # Where the path is the class, the messages need the folders too.
     sources = {file: file_sources(file, name if by_path else str(file)) for file, name in (in_place | given).items()}
     every_source = [source for found in sources.values() for source in found]
-    wanted = set(every_source if spec is None else without_companions(spec, every_source))
+    wanted = set(without_companions(spec, every_source))
 
     # Where the path is the class, equal rows under another path are not the same data.
     holder = {(by_path and name, digest): name for name, hashes in recorded.items() for digest in hashes}
-    taken = {*recorded, *in_place.values()}
+    taken = {*ledger, *in_place.values()}
     arrivals, notes = [], []
     for file, name in (in_place | given).items():
         if wanted.isdisjoint(sources[file]):
@@ -53,7 +54,9 @@ def find_arrivals(raw: Path, paths: Sequence[Path], spec: Spec | None) -> tuple[
             name = _free_name(name, taken, raw)
         taken.add(name)
         holder |= dict.fromkeys(keys, name)
-        arrivals.append(Arrival(file, name, hashes, [source for source in sources[file] if source in wanted]))
+        arrivals.append(
+            Arrival(file, name, hashes, [source for source in sources[file] if source in wanted], file in in_place)
+        )
     return arrivals, notes
 
 

@@ -28,6 +28,9 @@ class Choices:
     keep: tuple[str, ...] = ()
 
 
+NO_CHOICES = Choices()
+
+
 def find_column(option: str, given: str, names: Sequence[str]) -> str:
     """The column of that name or, failing that, at that position: 1 is the first and -1 the last."""
     if found := match_names({given: ()}, names):

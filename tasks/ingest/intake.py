@@ -18,12 +18,14 @@ from .ledger import raw_batches
 Progress = Callable[[int, int], None]
 
 
-def raw_sources(raw: Path, spec: Spec) -> dict[Source, int]:
+def raw_sources(raw: Path, spec: Spec | None) -> dict[Source, int]:
     """The sources in a dataset's raw folder, in the order of their rows, each with the number of its batch."""
     batch_of = {}
     for number, names in enumerate(raw_batches(raw), 1):
         sources = [source for name in names for source in file_sources(raw / name, name)]
-        sources.sort(key=lambda source: (file := _named(spec, source.name)) is not None and file.side == "test")
+        sources.sort(
+            key=lambda source: (file := spec and _named(spec, source.name)) is not None and file.side == "test"
+        )
         batch_of |= dict.fromkeys(sources, number)
     return {source: batch_of[source] for source in without_companions(spec, list(batch_of))}
 

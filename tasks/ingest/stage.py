@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -87,6 +88,7 @@ def _write_rows(groups: Iterator[pa.Table], path: Path) -> None:
     first = next(groups)
     text = [field.name for field in first.schema if field.type == pa.string()]
     # Dictionaries and statistics for numbers are most of the default writer's time, and no reader here uses them.
-    with pq.ParquetWriter(path, first.schema, use_dictionary=text, write_statistics=False) as writer:  # pyright: ignore[reportArgumentType]
+    options: dict[str, Any] = {"use_dictionary": text, "write_statistics": False, "write_batch_size": 2**16}
+    with pq.ParquetWriter(path, first.schema, **options) as writer:
         for group in chain([first], groups):
             writer.write_table(group, row_group_size=len(group))

@@ -1,6 +1,7 @@
 """Text in blocks of whole, numbered lines, which can be parsed side by side in bounded memory."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -15,6 +16,7 @@ FIRST_BLOCK_BYTES = 2**18
 BLOCK_BYTES = 2**23
 # How many lines one quoted value may span.
 MAX_QUOTED_LINES = 50
+_OPENS_QUOTE = re.compile(rb'(^"(?![,;|\t\r\n])|[,;|\t] ?")([^"]|"")*+\Z')
 
 
 class Block:
@@ -79,15 +81,11 @@ def _last_row_end(data: bytes, live: bool) -> int:
     """Where to cut so that no quoted value is split. A stray quote must not hold the rest back."""
     last = end = data.rfind(b"\n") + 1
     # A live row is answered at once, even at the price of one that spans lines.
-    if live or b'"' not in data:
-        return last
-    quotes = data.count(b'"', 0, end)
-    for _ in range(MAX_QUOTED_LINES):
-        if quotes % 2 == 0:
-            return end
-        previous = data.rfind(b"\n", 0, end - 1) + 1
-        quotes -= data.count(b'"', previous, end)
-        end = previous
+    for _ in range(0 if live else MAX_QUOTED_LINES):
+        start = data.rfind(b"\n", 0, max(end - 1, 0)) + 1
+        if data.count(b'"', start, end) % 2:
+            return start if _OPENS_QUOTE.search(data[start:end]) else last
+        end = start
     return last
 
 

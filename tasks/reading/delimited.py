@@ -14,13 +14,14 @@ from . import zeek
 from .blocks import Block
 from .layout import Layout, is_blank, is_comment, split_line
 from .names import name_key, positional_name, tidy_names
-from .quotes import one_row_a_line
+from .quotes import ends_in_open_quote, one_row_a_line
 from .stream import Stream
 from .table import Chunk, Table
 from .values import PADDING, pc
 
 # The common spellings; any other sends its block down the slower path, to the same result.
 _QUICK_NULLS = ["", " ", "-", "NaN", "nan", "NA", "null", "(empty)"]
+_STEP_BYTES = 2**19
 
 
 class Delimited(Table):
@@ -51,7 +52,7 @@ class Delimited(Table):
             block = Block(block.data.replace(f'{separator} "'.encode(), f'{separator}"'.encode()), block.first_line)
         problems: dict[int, str] = {}
         table, misfits = self._split(block, wanted)
-        if table.num_rows + len(misfits) != len(block.filled):
+        if table.num_rows + len(misfits) != len(block.filled) or ends_in_open_quote(block, separator):
             block, problems = one_row_a_line(block, separator, len(self.names), quoted=not self._layout.zeek)
             table, misfits = self._split(block, wanted)
 
@@ -75,12 +76,15 @@ class Delimited(Table):
             misfits[row.number - 1] = row.actual_columns
             return "skip"
 
+        # Arrow refuses input of no bytes.
+        data = block.data or b"\n"
+        # Steps that fit the processor's cache parse a third faster, but Arrow would cut them inside a quoted value.
+        step = len(data) + 1 if b'"' in data else _STEP_BYTES + int(block.lengths.max(initial=0))
+
         def parse(types: dict[str, pa.DataType]) -> pa.Table:
-            # Arrow refuses input of no bytes.
-            data = block.data if len(block.filled) else b"\n"
             return csv.read_csv(
                 pa.BufferReader(data),
-                csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(data) + 1),
+                csv.ReadOptions(column_names=self.names, use_threads=False, block_size=step),
                 csv.ParseOptions(
                     delimiter=self._layout.separator,
                     quote_char=False if self._layout.zeek else '"',

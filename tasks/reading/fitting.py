@@ -15,11 +15,12 @@ from .values import listed
 _NAMELESS = re.compile(r"column_\d+|Unnamed: \d+")
 
 
-def without_companions(spec: Spec, sources: Sequence[Source]) -> list[Source]:
+def without_companions(spec: Spec | None, sources: Sequence[Source]) -> list[Source]:
     """The sources but for the dataset's descriptions and excerpts. Given alone, an excerpt is what was meant."""
+    patterns = spec.companions if spec else []
 
     def is_companion(source: Source) -> bool:
-        return any(fnmatchcase(PurePath(source.name).name.lower(), pattern.lower()) for pattern in spec.companions)
+        return any(fnmatchcase(PurePath(source.name).name.lower(), pattern.lower()) for pattern in patterns)
 
     return [source for source in sources if not is_companion(source)] or list(sources)
 

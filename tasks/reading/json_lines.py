@@ -45,6 +45,8 @@ def _parse(name: str, block: Block) -> Chunk:
             continue
         if not isinstance(value, dict):
             problems[number] = "not a JSON object"
+        elif "uid" in value and "ts" in value:
+            records[number] = _zeek_row(_flat(value))
         elif not _is_suricata(value):
             records[number] = _flat(value)
         elif value["event_type"] == "flow":
@@ -65,6 +67,11 @@ def _flat(record: Record, prefix: str = "") -> Record:
             # Lists as Zeek's TSV has them.
             flat[prefix + key] = ",".join(map(str, value)) if isinstance(value, list) else value
     return flat
+
+
+def _zeek_row(row: Record) -> Record:
+    """With true and false spelt as in Zeek's TSV."""
+    return {key: "FT"[value] if isinstance(value, bool) else value for key, value in row.items()}
 
 
 def _is_suricata(event: Record) -> bool:

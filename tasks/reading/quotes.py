@@ -6,14 +6,24 @@ from .blocks import MAX_QUOTED_LINES, Block
 from .layout import split_line
 
 
+def _closed_row(separator: str) -> re.Pattern[str]:
+    mark = re.escape(separator)
+    cell = rf'(?:"(?:[^"]|"")*+"[^{mark}]*+|(?!")[^{mark}]*+)'
+    return re.compile(rf"{cell}(?:{mark}{cell})*+")
+
+
+def ends_in_open_quote(block: Block, separator: str) -> bool:
+    """Arrow takes such a quote as closed by the end of its input."""
+    return len(block.filled) > 0 and not _closed_row(separator).fullmatch(block.line(int(block.filled[-1])))
+
+
 def one_row_a_line(block: Block, separator: str, width: int, quoted: bool) -> tuple[Block, dict[int, str]]:
     """The block with each row on its first line, and the lines that had to be emptied for an unclosed quote.
 
     Lines are joined only if that makes a row of the right width, so a stray quote costs one row and no more.
     """
     mark = re.escape(separator)
-    cell = rf'(?:"(?:[^"]|"")*+"[^{mark}]*+|(?!")[^{mark}]*+)'
-    is_closed = re.compile(rf"{cell}(?:{mark}{cell})*+").fullmatch
+    is_closed = _closed_row(separator).fullmatch
     lines = [line.rstrip("\r").replace("\r", " ") for line in block.data.decode().split("\n")[:-1]]
     problems = {}
     for index, line in enumerate(lines):

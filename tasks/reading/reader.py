@@ -147,8 +147,10 @@ class Reader:
                 columns[name] = pa.nulls(len(chunk.lines), ARROW_TYPES[column.type])
             elif column.type == "time":
                 columns[name] = to_times(chunk.columns[found], mark, column.day_first)
+            elif column.type == "text":
+                columns[name] = to_text(chunk.columns[found], column.spellings)
             else:
-                columns[name] = numbers[found] if column.type == "number" else to_text(chunk.columns[found])
+                columns[name] = numbers[found]
         return _Typed(chunk, columns, None if match.label is None else chunk.columns[match.label], faults)
 
     def _batch(self, table: Table, typed: _Typed) -> Batch:

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
@@ -98,13 +98,17 @@ def file_sources(file: Path, name: str) -> list[Source]:
     ]
 
 
+@lru_cache(maxsize=1)
+def _archive(file: Path, _changed: int) -> zipfile.ZipFile:
+    """Kept open between members, since listing it again for each would take time by the square of their number."""
+    return zipfile.ZipFile(file)
+
+
 def _open_member(file: Path, member: zipfile.ZipInfo) -> IO[bytes]:
-    # The member keeps the archive's file open until it is closed itself.
-    with zipfile.ZipFile(file) as archive:
-        try:
-            return archive.open(member)
-        except RuntimeError:
-            raise RarewatchError(f"{file} needs a password or a rare compression method. Unpack it first.") from None
+    try:
+        return _archive(file.resolve(), file.stat().st_ctime_ns).open(member)
+    except RuntimeError:
+        raise RarewatchError(f"{file} needs a password or a rare compression method. Unpack it first.") from None
 
 
 def is_data(relative: PurePath) -> bool:

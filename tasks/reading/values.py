@@ -106,13 +106,14 @@ def _parse_numbers(cells: pa.Array, mark: DecimalMark) -> tuple[pa.Array, np.nda
     return pa.array(numbers).take(encoded.indices), unreadable
 
 
-def to_text(column: pa.Array) -> pa.Array:
+def to_text(column: pa.Array, spellings: Sequence[str] = ()) -> pa.Array:
     """Trimmed text or nulls. `0.0` is `0` and `TRUE` is `true`: a spelling must not tell one file from another."""
     encoded = column.cast(pa.string()).dictionary_encode()
-    text = pc.utf8_trim(encoded.dictionary, PADDING)
+    text = pc.utf8_trim(pc.utf8_normalize(encoded.dictionary, "NFKC"), PADDING)
     text = pc.replace_substring_regex(text, r"^(-?\d+)[.,]0+$", r"\1")
     lower = pc.utf8_lower(text)
-    text = pc.if_else(pc.is_in(lower, pa.array(["true", "false"])), lower, text)
+    known = pa.array([*spellings, "true", "false"])
+    text = pc.coalesce(known.take(pc.index_in(lower, pc.utf8_lower(known))), text)
     return pc.if_else(pc.is_in(lower, pa.array(NO_TEXT)), None, text).take(encoded.indices)
 
 

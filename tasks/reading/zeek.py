@@ -25,7 +25,7 @@ def zeek_layout(lines: dict[int, str]) -> Layout | None:
     first, standard = next(iter(lines.values())), _CONN_FIELDS.split()
     width = first.count("\t") + 1
     if _CONN_ROW.match(first) and _APPENDED not in first and width in (len(standard) - 1, len(standard)):
-        return Layout("\t", standard[:width], 0, ".", zeek=True)
+        return Layout("\t", tidy_names(standard[:width]), 0, ".", zeek=True)
     return None
 
 

@@ -28,7 +28,7 @@ columns:
   pkSeqID: {left_out: a row number}
   stime: {type: time, left_out: a timestamp}
   flgs: {type: text, optional: true}
-  proto: text
+  proto: {type: text, spellings: [icmp, tcp, udp]}
   saddr: {type: text, left_out: an address}
   sport: {left_out: a source port}
   daddr: {type: text, left_out: an address}

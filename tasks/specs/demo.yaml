@@ -14,7 +14,7 @@ columns:
   src_ip: {type: text, left_out: an address}
   src_port: {left_out: a source port}
   dst_port: {min: 0, max: 65535}
-  protocol: text
+  protocol: {type: text, spellings: [icmp, tcp, udp]}
   service: text
   state: text
   duration: {min: 0}

@@ -21,6 +21,8 @@ class Column(Strict):
     min: float | None = None
     max: float | None = None
     aliases: list[str] = Field(default_factory=list)
+    # Values that are the same in any letter case.
+    spellings: list[str] = Field(default_factory=list)
     # Some of the dataset's layouts lack it.
     optional: bool = False
     # For times such as 03/04/2024.

@@ -34,7 +34,7 @@ label:
     U2R: [buffer_overflow, httptunnel, loadmodule, perl, ps, rootkit, sqlattack, xterm]
 columns:
   duration: {min: 0}
-  protocol_type: text
+  protocol_type: {type: text, spellings: [icmp, tcp, udp]}
   service: text
   flag: text
   src_bytes: {min: 0}

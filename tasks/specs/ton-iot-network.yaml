@@ -28,7 +28,7 @@ columns:
   src_port: {left_out: a source port}
   dst_ip: {type: text, left_out: an address}
   dst_port: {left_out: the testbed's ports give the class away}
-  proto: text
+  proto: {type: text, spellings: [icmp, tcp, udp]}
   service: text
   duration: {min: 0}
   src_bytes: {min: 0}

@@ -36,7 +36,7 @@ columns:
   stime: {type: time, left_out: a timestamp}
   ltime: {type: time, left_out: a timestamp}
   dur: {min: 0}
-  proto: text
+  proto: {type: text, spellings: [icmp, tcp, udp]}
   service: text
   state: text
   spkts: {min: 0}

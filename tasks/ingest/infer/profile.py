@@ -36,7 +36,7 @@ class ColumnProfile:
             numbers = column.drop_null().to_numpy()
             self.low, self.high = min(self.low, float(numbers.min())), max(self.high, float(numbers.max()))
             self.whole = self.whole and bool((numbers == np.floor(numbers)).all())
-            self.rises += 1 + np.count_nonzero(numbers[1:] > numbers[:-1])
+            self.rises += 1 + int(np.count_nonzero(numbers[1:] > numbers[:-1]))
         if self.by_class is None:
             return
         encoded = pc.dictionary_encode(column, null_encoding="encode")

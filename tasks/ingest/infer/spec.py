@@ -1,5 +1,6 @@
 """From surveyed and profiled files to the text of a spec."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
@@ -13,6 +14,7 @@ from ...reading.survey import Surveyed, survey
 from ...reading.tally import Tally
 from ...reading.times import find_day_first, to_times
 from ...reading.values import listed, quoted
+from ...reading.words import words
 from ...schema import yaml_text
 from ...specs import LABEL, LABEL_DETAIL, Column, Label
 from ..choices import Choices, inline
@@ -20,6 +22,7 @@ from .classes import choose_classes, choose_label, count_labels
 from .identifiers import ADDRESS, TIMESTAMP, identifier_reason, measures_traffic
 from .profile import ColumnProfile, Profile
 from .restatements import restatement_reason
+from .vocabulary import CASED_WORDS
 
 _PREAMBLE = """\
 # Written by `rarewatch data add`, and yours to edit: the next run follows it.
@@ -28,6 +31,8 @@ _PREAMBLE = """\
 """
 # This many rows with words, in a column of few different numbers, are more codes and not faults.
 _LATE_CODES = 20
+_FEW_CODES = 256
+_FEW_KEYWORDS = 30
 
 
 def infer_spec(name: str, sources: Sequence[Source], choices: Choices) -> tuple[str, list[str]]:
@@ -93,7 +98,9 @@ def _profile(sources: Sequence[Source], columns: dict[str, Column], label: Label
 
 def _is_text_after_all(column: ColumnProfile, profile: Profile) -> bool:
     """Whether setting aside the rows with words in this column would lose real data."""
-    are_codes = column.by_class is not None and len(column.values) <= 256 and column.rejected.total() >= _LATE_CODES
+    are_codes = (
+        column.by_class is not None and len(column.values) <= _FEW_CODES and column.rejected.total() >= _LATE_CODES
+    )
     return are_codes or any(label and rows > profile.class_counts[label] for label, rows in column.rejected.items())
 
 
@@ -121,7 +128,19 @@ def _describe(name: str, column: Column, reason: str | None, optional: bool, pro
             changes |= {"type": "time", "day_first": day_first}
     elif reason is None and column.type == "number" and seen.present:
         changes |= {"min": seen.low, "max": seen.high}
+    elif reason is None and column.type == "text" and CASED_WORDS.isdisjoint(words(name)):
+        changes["spellings"] = _spellings(seen)
     return column.model_copy(update=changes)
+
+
+def _spellings(column: ColumnProfile) -> list[str]:
+    """The commonest spelling of each keyword, so that `TCP` in one file is `tcp` in the next."""
+    rows = Counter[str]()
+    for (_, value), count in (column.by_class or {}).items():
+        if isinstance(value, str) and sum(map(str.isalpha, value)) > 1:
+            rows[value] += count
+    commonest = {value.lower(): value for value, _ in reversed(rows.most_common())}
+    return sorted(commonest.values()) if len(commonest) <= _FEW_KEYWORDS else []
 
 
 def _spec_text(name: str, label: Label, columns: dict[str, Column], profile: Profile) -> str:

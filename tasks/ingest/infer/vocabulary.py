@@ -36,6 +36,9 @@ LABEL_WORDS = VERDICT_WORDS | {
 }  # fmt: skip
 NORMAL_WORDS = {"normal", "benign", "legitimate", "legit", "background"}
 
+# In these, letter case has a meaning: Zeek's history gives the responder's packets in lower case.
+CASED_WORDS = {"flags", "flgs", "history"}
+
 # A column named with one of these measures the traffic, so it is a feature however well it predicts.
 MEASURE_WORDS = {
     "ack", "bytes", "byts", "cnt", "count", "dbytes", "dns", "dport", "dpkts", "dur", "duration", "entropy", "error",

@@ -1,0 +1,134 @@
+"""What `data add` decides about a user's own columns and classes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from rarewatch.errors import RarewatchError
+
+ROWS = 600
+
+
+@pytest.fixture(scope="module")
+def columns():
+    """Leaks and honest features, most under names that say nothing."""
+    random = np.random.default_rng(0)
+    label = pd.Series(random.choice(["normal", "flood", "scan", "theft"], ROWS, p=[0.5, 0.3, 0.18, 0.02]))
+    attack = (label != "normal").astype(int)
+    leaks = {
+        "address": [f"10.0.0.{host}" for host in random.integers(1, 9, ROWS)],
+        "v6 address": [f"fe80::{host:x}" for host in random.integers(1, 9, ROWS)],
+        "hardware address": random.choice(["00:1a:2b:3c:4d:5e", "00:1a:2b:3c:4d:5f"], ROWS),
+        "counter": np.arange(ROWS) * 3,
+        "shuffled counter": random.permutation(ROWS),
+        "token": [f"C{number:x}z" for number in random.integers(2**40, size=ROWS)],
+        "epoch": 1.7e12 + random.integers(10**8, size=ROWS),
+        "date": [f"2024/03/{day} 10:00:00" for day in random.integers(10, 30, ROWS)],
+        "ephemeral port": random.integers(32768, 61000, ROWS),
+        "flag": attack,
+        "noisy flag": attack ^ (np.arange(ROWS) == label.tolist().index("normal")),
+        "code": label.map({"normal": 7, "flood": 3, "scan": 12, "theft": 5}),
+        "grouping": label.map({"normal": "low", "flood": "high", "scan": "low", "theft": "high"}),
+        "finer": label + random.choice(["-a", "-b"], ROWS),
+        "set for attacks only": np.where(attack, random.choice(["x", "y"], ROWS), ""),
+    }
+    honest = {
+        "separating": attack * 100 + random.random(ROWS),
+        "separating count": attack * 10 + random.integers(0, 4, ROWS),
+        "zero when normal": attack * random.integers(1, 9, ROWS),
+        "rare signature": (label == "theft").astype(int),
+        "large and varied": random.integers(2**32, size=ROWS),
+        "category": np.where(random.random(ROWS) < 0.95, label.str[0], "n"),
+        "constant": np.zeros(ROWS),
+    }
+    named = {"protocol": np.where(attack, "udp", "tcp"), "icmp_type": attack * 8, "dst_port": 80 + attack}
+    return label, leaks, honest, named
+
+
+def test_leaks_are_found_by_their_values_and_honest_features_stay(ingested, columns):
+    label, leaks, honest, named = columns
+    codes = {kind: f"f{index}" for index, kind in enumerate([*leaks, *honest])}
+    table = pd.DataFrame({codes[kind]: values for kind, values in (leaks | honest).items()} | named | {"label": label})
+    dataset = ingested(table.to_csv(index=False))
+    assert [kind for kind, code in codes.items() if code in dataset.features] == list(honest)
+    assert set(named) <= set(dataset.features)
+    assert dataset.time_column == codes["epoch"]
+
+
+@pytest.mark.parametrize(
+    ("left_out", "kept"),
+    [
+        ("IPV4_SRC_ADDR,L4_SRC_PORT,DNS_QUERY_ID,FLOW_START_MILLISECONDS", "L4_DST_PORT,ICMP_TYPE,MIN_TTL"),
+        ("StartTime,SrcAddr,Sport,DstAddr", "Dport,sTos,SrcBytes"),
+        ("Date first seen,Src IP Addr,Src Pt,attackID", "Dst Pt,Flows,Tos"),
+        ("Unnamed: 0,Flow ID,id.orig_p,pkSeqID,difficulty", "id.resp_p,protocol_id,Protocol Type,Idle Mean"),
+        ("src_mac,is_attack", "src_ip_bytes,ct_dst_sport_ltm,dst_host_same_src_port_rate,dns_label_count"),
+    ],
+)
+def test_names(ingested, left_out, kept):
+    width = len(f"{left_out},{kept}".split(","))
+    dataset = ingested(f"{left_out},{kept},y\n" + "1," * width + "normal\n" + "1," * width + "scan\n", label="y")
+    assert dataset.features == kept.split(",")
+
+
+def test_a_second_label_that_cuts_across_the_classes_is_left_out(ingested):
+    rows = "1,Normal,Normal\n" + "2,DoS,TCP\n3,DoS,UDP\n4,DDoS,TCP\n5,DDoS,UDP\n" * 20
+    assert ingested("rate,category,subcategory\n" + rows, label="category").features == ["rate"]
+
+
+def test_drop_and_keep(ingested):
+    text = "src_port,size,ttl,ts,label,type\n5,1,64,1700000000,0,normal\n6,2,64,1700000009,1,scan\n"
+    dataset = ingested(text, label="type", drop=("TTL",), keep=("Src Port", "ts"))
+    assert dataset.features == ["src_port", "size", "ts"]
+    assert dataset.left_out == {"ttl": "dropped with --drop", "original_label": "restates the label"}
+    with pytest.raises(RarewatchError, match="Did you mean 'size'"):
+        ingested(text, label="type", drop=("sizes",))
+
+
+def test_a_column_that_only_some_files_have_is_left_out(ingested):
+    dataset = ingested({"a.csv": "size,ttl,label\n1,2,normal\n", "b.csv": "label,SIZE\nscan,3\n"})
+    assert dataset.left_out == {"ttl": "absent from b.csv"}
+    assert dataset.read()["size"].tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(("position", "header"), [("-1", ""), ("4", ""), ("-1", "0,1,2,3\n")])
+def test_a_headerless_file_takes_a_position_and_numbers_as_labels(ingested, position, header):
+    text = header + "0.5,tcp,7,1\n0.7,udp,8,-1\n0.1,tcp,9,-2.0\n0.2,tcp,9,1.0\n"
+    dataset = ingested(text, label=position, normal=("1",))
+    assert dataset.class_counts == {"1": 2, "-1": 1, "-2": 1}
+    assert dataset.features == ["column_1", "column_2", "column_3"]
+
+
+@pytest.mark.parametrize(
+    ("column", "labels", "given", "normal"),
+    [
+        ("label", ["BenignTraffic", "abnormal"], (), ["BenignTraffic"]),
+        ("is_attack", ["0", "1"], (), ["0"]),
+        ("label", ["MQTT", "Bulb", "DOS"], ("mqtt", "bulb"), ["MQTT", "Bulb"]),
+        (
+            "label",
+            ["flow=From-Normal-1", "flow=To-Normal", "flow=Botnet"],
+            ("*normal*",),
+            ["flow=From-Normal-1", "flow=To-Normal"],
+        ),
+    ],
+)
+def test_normal_classes(ingested, column, labels, given, normal):
+    assert ingested(f"size,{column}\n" + "".join(f"1,{label}\n" for label in labels), normal=given).normal == normal
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "message"),
+    [
+        ("size,Label,Attack\n1,0,Benign\n", {}, r"Candidates: 'Label' \('0'\); 'Attack' \('Benign'\)"),
+        ("1,tcp,normal\n2,udp,scan\n", {}, "Candidates: 'column_2'.*'column_3'.*-1 is the last"),
+        ("size,label\n1,0\n2,1\n", {}, r"which class.*'0' \(1 rows\), '1' \(1 rows\).*--normal 0"),
+        ("size,label\n1,normal\n2,Background\n3,bot\n", {}, "which class.*'normal'.*'Background'"),
+        ("size,label\n1,ok\n", {"normal": ("fine",)}, "never holds 'fine'. It holds 'ok'"),
+        ("size,label\n1,ok\n", {"label": "lable"}, "Did you mean 'label'"),
+        ("1,ok\n", {"label": "0"}, "positions run from 1 to 2"),
+        ("src_ip,label\n1,normal\n", {}, "no column is left to learn from"),
+    ],
+)
+def test_what_cannot_be_told_is_asked(ingested, text, choices, message):
+    with pytest.raises(RarewatchError, match=message):
+        ingested(text, **choices)
