@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from ...errors import RarewatchError
 from .limits import MAX_LINE_BYTES
@@ -92,11 +93,20 @@ def _last_row_end(data: bytes, live: bool) -> int:
 def _checked_block(name: str, data: bytes, first_line: int) -> Block:
     if not data.isascii():
         # Files joined end to end have byte-order marks in the middle too.
-        data = data.decode(errors="replace").replace("\ufeff", "").encode()
+        data = _valid_utf8(data.replace(codecs.BOM_UTF8, b""))
     block = Block(data, first_line)
     if block.lengths.max() > MAX_LINE_BYTES:
         raise _long_line(name, first_line + int(block.lengths.argmax()))
     return block
+
+
+def _valid_utf8(data: bytes) -> bytes:
+    try:
+        # Arrow checks many times faster than Python decodes, and lets other threads run.
+        pa.array([data]).cast(pa.string())
+    except pa.ArrowInvalid:
+        return data.decode(errors="replace").encode()
+    return data
 
 
 def _long_line(name: str, line: int) -> RarewatchError:

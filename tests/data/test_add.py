@@ -7,10 +7,12 @@ import subprocess
 import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import pandas as pd
 import pytest
+import rarewatch
 from rarewatch.cli.data import app
 from rarewatch.errors import RarewatchError
 from rarewatch.tasks.dataset import Dataset
@@ -167,3 +169,11 @@ def test_the_demo_is_the_same_each_time(tmp_path):
     ]
     assert demo.missing["service"] and demo.missing["round_trip_ms"]
     assert pd.read_parquet(demo.folder).shape == (4500, 16)
+
+
+def test_the_manuals_spec_works(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "datasets.md").read_text()
+    (tmp_path / "office.yaml").write_text(manual.split("```yaml\n")[1].split("```")[0])
+    (tmp_path / "flows.csv").write_text("Proto,sent,verdict\nTCP,1,-\nudp,2,C&C-Torii\nudp,3,okiru\n")
+    flows = rarewatch.read(tmp_path / "flows.csv", spec=tmp_path / "office.yaml")
+    assert flows.to_numpy().tolist() == [["tcp", 1, "Normal"], ["udp", 2, "Botnet"], ["udp", 3, "Botnet"]]

@@ -132,3 +132,22 @@ def test_normal_classes(ingested, column, labels, given, normal):
 def test_what_cannot_be_told_is_asked(ingested, text, choices, message):
     with pytest.raises(RarewatchError, match=message):
         ingested(text, **choices)
+
+
+def test_argus_and_nfdump_exports(ingested):
+    argus = (
+        "StartTime,Dur,Proto,SrcAddr,Sport,Dir,DstAddr,Dport,sTos,Label\n"
+        "2011/08/10 09:46:53.047277,3.5,icmp,192.0.2.1,0x0303,   ->,192.0.2.9,0x0050,,flow=From-Normal-V42\n"
+        "2011/08/10 09:46:54.000001,0.0,tcp,192.0.2.2,1025,  <?>,192.0.2.9,443,0,flow=From-Botnet-V42\n"
+    )
+    dataset = ingested(argus, normal=("*Normal*",))
+    assert dataset.read(["Dir", "Dport"]).to_numpy().tolist() == [["->", 80], ["<?>", 443]]
+    assert dataset.read()[dataset.time_column][0] == pd.Timestamp("2011-08-10 09:46:53.047277")
+
+    nfdump = (
+        "Date first seen,Proto,Src IP Addr,Bytes,Flags,class,attackType,attackID\n"
+        "2017-03-15 00:01:16.632,TCP  ,EXT_SERVER,   1.2 M,.AP...,normal,---,---\n"
+        "2017-03-15 00:01:17.552,UDP  ,10004_35,     108,......,attacker,portScan,7\n"
+    )
+    dataset = ingested(nfdump, label="attackType", normal=("---",))
+    assert dataset.read(dataset.features).to_numpy().tolist() == [["TCP", 1.2e6, ".AP..."], ["UDP", 108, "......"]]
