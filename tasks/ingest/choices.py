@@ -35,7 +35,7 @@ def find_column(option: str, given: str, names: Sequence[str]) -> str:
     """The column of that name or, failing that, at that position: 1 is the first and -1 the last."""
     if found := match_names({given: ()}, names):
         return found[given]
-    if not given.removeprefix("-").isdecimal():
+    if not _is_position(given):
         raise RarewatchError(f"{option}: there is no column {quoted(given)}. {did_you_mean(given, names)}")
     position = int(given)
     if not 0 < abs(position) <= len(names):
@@ -70,20 +70,27 @@ def apply_choices(spec_text: str, choices: Choices, source: Path) -> tuple[Spec,
 
 
 def _columns(spec: Spec, option: str, given: Iterable[str]) -> set[str]:
+    positions = [positional_name(index) for index in range(len(spec.columns) + 1)]
     names = set()
     for text in given:
-        # The spec lacks the label, so its positions are not the file's.
-        name = positional_name(int(text) - 1) if text.isdecimal() and text not in spec.columns else text
-        aliased = (known for known, column in spec.columns.items() if match_names({name: ()}, [known, *column.aliases]))
-        if (found := name if name in spec.columns else next(aliased, None)) is None:
+        # Only without a header do the names show where in the file the label stood.
+        name = find_column(option, text, positions) if spec.label.column in positions and _is_position(text) else text
+        spelt_so = (
+            known for known, column in spec.columns.items() if match_names({name: ()}, [known, *column.aliases])
+        )
+        if (found := name if name in spec.columns else next(spelt_so, None)) is None:
             raise RarewatchError(f"{option}: there is no column {quoted(text)}. {did_you_mean(text, spec.columns)}")
         names.add(found)
     return names
 
 
+def _is_position(text: str) -> bool:
+    return text.removeprefix("-").isdecimal()
+
+
 def _check_label(spec: Spec, given: str | None) -> None:
     column = spec.label.column
-    if given is None or given.removeprefix("-").isdecimal() or match_names({given: ()}, [column or ""]):
+    if given is None or _is_position(given) or match_names({given: ()}, [column or ""]):
         return
     raise RarewatchError(
         f"--label {quoted(given)}: the class of '{spec.name}' comes from {quoted(column) if column else 'the path'}. "
@@ -93,8 +100,7 @@ def _check_label(spec: Spec, given: str | None) -> None:
 
 def _add_normal(label: Any, spec: Spec, values: Iterable[str]) -> None:
     for value in values:
-        known = spec.label.classes.items()
-        names = [name for name, others in known if any(label_matches(fine, value) for fine in (name, *others))]
+        names = list(dict.fromkeys(name for fine, name in spec.label.spellings if label_matches(fine, value)))
         if not names and not spec.own:
             raise RarewatchError(f"--normal: there is no class {quoted(value)}. {did_you_mean(value, spec.classes)}")
         if not names:

@@ -29,17 +29,17 @@ class Delimited(Table):
         super().__init__(stream, layout.names)
         self.has_header = any(name != positional_name(index) for index, name in enumerate(layout.names))
         self.decimal_mark = layout.decimal_mark
+        self.ends_in_separator = layout.ends_in_separator
         self._layout = layout
         self._head = head
         self._rest = rest
-        self._above = {number: head.line(number) for number in range(1, layout.header_line + 1)}
+        self._above = {number: head.line(number) for number in range(1, (layout.header_line or layout.title_lines) + 1)}
         self._header = self._cells(self._above[layout.header_line]) if layout.header_line else []
         self._padded = f'{layout.separator} "'.encode() in head.data and not layout.zeek
 
     def pieces(self, wanted: Mapping[str, bool]) -> Iterator[Callable[[], Chunk]]:
-        header_line = self._layout.header_line
-        skipped = max(header_line - 1, 0)
-        for block in chain([self._head.after(header_line)], self._rest):
+        skipped = len(self._above) - bool(self._layout.header_line)
+        for block in chain([self._head.after(len(self._above))], self._rest):
             yield partial(self._parse, block, wanted, skipped)
             skipped = 0
 

@@ -39,6 +39,12 @@ def is_unlabelled(label: str) -> bool:
     return tidy_label(label).lower() in NO_TEXT or label_key(label) in _UNLABELLED
 
 
+def check_encoding(label: str, file: str) -> None:
+    """Labels that have lost letters could merge into one class. A lost dash, as in CIC-IDS2017, is harmless."""
+    if "\ufffd" in label.replace(" \ufffd ", " "):
+        raise RarewatchError(f"{file}: the label {quoted(label)} is not in UTF-8. Save the file as UTF-8.")
+
+
 def label_matches(label: str, pattern: str) -> bool:
     """Whether `label` is `pattern`, in which `*` stands for any text."""
     return fnmatchcase(label_key(label), re.sub(r"([\[?])", r"[\1]", label_key(pattern)))
@@ -48,7 +54,7 @@ class Classes:
     """Maps labels to classes. A label that the spec lacks becomes a new class, spelt as it first came."""
 
     def __init__(self, label: Label) -> None:
-        self._spellings = [(fine, name) for name, others in label.classes.items() for fine in (name, *others)]
+        self._spellings = label.spellings
         self._known = {label_key(fine): (name, fine) for fine, name in self._spellings}
         self._patterns = [(fine, name) for fine, name in self._spellings if "*" in fine]
         self._names = set(label.classes)
@@ -78,6 +84,7 @@ class Classes:
             return self._known[key]
         if is_unlabelled(label):
             return None, None
+        check_encoding(label, file)
         fine = tidy_label(label)
         name = next((name for pattern, name in self._patterns if label_matches(label, pattern)), fine)
         self._names.add(name)

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, takewhile
 
 from ...errors import RarewatchError
 from .blocks import Block
@@ -25,10 +25,13 @@ Rows = dict[int, list[str]]
 class Layout:
     separator: str
     names: list[str]
-    # The rows start after this line; 0 in a file without a header.
+    # 0 in a file without a header.
     header_line: int
     decimal_mark: DecimalMark
     zeek: bool = False
+    # In a file without a header: the lines of title, and whether each row ends in a separator.
+    title_lines: int = 0
+    ends_in_separator: bool = False
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -78,7 +81,12 @@ def find_layout(name: str, lines: dict[int, str]) -> Layout:
         mark = "." if separator == "," else "," if any("," in cell for row in body for cell in row) else None
     if _is_numbering(cells):
         cells = ["" if cell.isdigit() else cell for cell in cells]
-    return Layout(separator, tidy_names(cells), header_line, mark)
+    if header_line:
+        return Layout(separator, tidy_names(cells), header_line, mark)
+    title = list(takewhile(lambda number: not any(map(_is_number, rows[number])), rows))
+    title_lines = title[-1] if 0 < len(title) < len(rows) and len(rows[title[-1]]) < width else 0
+    ends_in_separator = not any(row[-1].strip() for row in body if len(row) == width)
+    return Layout(separator, tidy_names(cells), 0, mark, title_lines=title_lines, ends_in_separator=ends_in_separator)
 
 
 def _usual_width(rows: Rows) -> int:

@@ -95,8 +95,10 @@ class Reader:
 
     def _match_header(self, table: Table) -> Match:
         file, width = table.stream.name, len(table.names)
+        if table.ends_in_separator and width not in self._headerless:
+            width -= 1
         if not table.has_header and width in self._headerless:
-            table.names = self._headerless[width]
+            table.names = self._headerless[width] + table.names[width:]
         elif not table.has_header and self._headerless:
             expected = " or ".join(map(str, self._headerless))
             raise RarewatchError(

@@ -42,6 +42,7 @@ class Table(ABC):
     # Whether a row names its own columns, so that `names` holds only those seen at the start.
     sparse = False
     has_header = True
+    ends_in_separator = False
     decimal_mark: DecimalMark = "."
 
     def __init__(self, stream: Stream, names: Sequence[str]) -> None:

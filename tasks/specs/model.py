@@ -59,6 +59,11 @@ class Label(Strict):
                 raise ValueError(f"the normal class '{name}' is not in `classes`. {did_you_mean(name, self.classes)}")
         return self
 
+    @property
+    def spellings(self) -> list[tuple[str, str]]:
+        """Every label that the spec knows, with its class."""
+        return [(fine, name) for name, others in self.classes.items() for fine in (name, *others)]
+
 
 class PublishedFile(Strict):
     name: str

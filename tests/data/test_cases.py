@@ -16,6 +16,12 @@ def test_nsl_kdd_maps_attacks_to_classes_and_never_learns_the_difficulty(ingeste
     assert dataset.subset
 
 
+@pytest.mark.parametrize("save", [lambda text: "Test set\n\n" + text, lambda text: text.replace("\n", ",\n")])
+def test_a_headerless_file_with_a_title_or_a_last_separator(ingested, rows_of, save):
+    dataset = ingested(save(rows_of("nsl-kdd", {"attack": "back"}, {"attack": "perl"}, header=False)), "nsl-kdd")
+    assert (dataset.class_counts, dataset.rejected, dataset.notes) == ({"DoS": 1, "U2R": 1}, [], [])
+
+
 def test_arff_files_point_to_the_ones_with_classes(ingested, rows_of):
     arff = {"KDDTrain+.arff": "@relation 'KDDTrain'\n@attribute 'duration' real\n@data\n0,anomaly\n"}
     with pytest.raises(RarewatchError, match=r"KDDTrain\+\.txt and KDDTest\+\.txt"):

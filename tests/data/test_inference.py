@@ -151,3 +151,21 @@ def test_argus_and_nfdump_exports(ingested):
     )
     dataset = ingested(nfdump, label="attackType", normal=("---",))
     assert dataset.read(dataset.features).to_numpy().tolist() == [["TCP", 1.2e6, ".AP..."], ["UDP", 108, "......"]]
+
+
+def test_a_built_in_file_under_another_name_keeps_its_leaks_out(ingested, rows_of):
+    rows = [{"attack": "normal", "difficulty": 20}, {"attack": "neptune", "difficulty": 21}]
+    dataset = ingested(rows_of("nsl-kdd", *rows, header=False), label="-2", drop=("-3",))
+    assert list(dataset.left_out) == ["column_41", "column_43"]
+
+
+def test_features_that_all_give_the_class_away_stay_with_a_note(ingested):
+    dataset = ingested("a,b,is_attack,class\n" + "1,x,0,normal\n2,y,1,scan\n" * 20, label="class")
+    assert dataset.features == ["a", "b"]
+    assert "Every feature gives the class away" in dataset.notes[0]
+
+
+@pytest.mark.parametrize(("cell", "reason"), [("{},250", "1234 or 1.234"), ("{} ms", "a unit in each cell")])
+def test_numbers_that_cannot_be_read_for_certain_do_not_become_categories(ingested, cell, reason):
+    rows = "".join(f"{cell.format(1 + row % 25)}\t{row % 3}\t{('normal', 'scan')[row % 2]}\n" for row in range(100))
+    assert reason in ingested("delay\tsize\tclass\n" + rows).left_out["delay"]

@@ -80,6 +80,7 @@ REFUSED = {
     "only a header": lambda text: text.splitlines()[0],
     "is empty": lambda text: "\n\n",
     "not text in UTF-8": lambda text: text.encode("utf-16-le"),
+    "the label 'Sond.' is not in UTF-8": lambda text: text.replace("Port Scan", "Sondé").encode("cp1252"),
     "damaged or cut short": lambda text: gzip.compress(text.encode())[:-30],
     "is damaged or cut": lambda text: zipped({"flows.csv": text})[:-30],
     "damaged Parquet": lambda text: frame(text).to_parquet()[:-30],

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ....errors import RarewatchError
 from ...reading import Source
-from ...reading.labels import is_unlabelled, label_key, label_matches, tidy_label
+from ...reading.labels import check_encoding, is_unlabelled, label_key, label_matches, tidy_label
 from ...reading.limits import MAX_CLASSES
 from ...reading.names import match_names, name_key, positional_name
 from ...reading.survey import raw_column, read_first_rows, survey
@@ -62,6 +62,8 @@ def count_labels(sources: Sequence[Source], column: str) -> Counter[str]:
                     f"{source.name}: {quoted(column)} has more classes than the limit of {MAX_CLASSES:,}. "
                     "Check that it is the label, and name another with --label."
                 )
+        for label in labels:
+            check_encoding(label, source.name)
     return labels
 
 

@@ -17,6 +17,7 @@ _IPV4 = r"(\d{1,3}\.){3}\d{1,3}"
 _IPV6 = "[0-9a-f:]*::[0-9a-f:.]*|([0-9a-f]+:){7}[0-9a-f]+"
 _MAC = "([0-9a-f]{2}[:-]){5}[0-9a-f]{2}"
 _ADDRESS = rf"(?i)^({_IPV4}([:/]\d+)?|{_IPV6}|{_MAC})$"
+_COMMA_UNCLEAR = r"^-?\d{1,3}(,\d{3})?$"
 _WITH_UNIT = r"^[\d.,]+ ?[\pL%/]{1,7}$"
 _CLOCK = r"^\d\d?:\d\d(:\d\d)?([.,]\d+)?( [AP]M)?$"
 # From 1998, when the oldest public captures were made, to 2040.
@@ -71,6 +72,8 @@ def _text_reason(name: str, profile: Profile) -> str | None:
     if _share(values, _IPV4) >= 0.5:
         return "holds addresses"
     distinct = len(values.unique())
+    if _share(values, _COMMA_UNCLEAR) >= 0.9 and _share(values, ","):
+        return "1,234 could be 1234 or 1.234: save the file without thousands marks or decimal commas to learn from it"
     if distinct > _ENOUGH and _share(values, _WITH_UNIT) >= 0.9:
         return "numbers with a unit in each cell: remove the unit from the file to learn from them"
     if distinct > 2 and not vocabulary.FREE_TEXT_WORDS.isdisjoint(words(name)[-1:]):

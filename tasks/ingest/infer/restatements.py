@@ -23,37 +23,52 @@ _ENOUGH_FLAGGED = 30
 
 RESTATES = "restates the label"
 
+Pairs = Counter[tuple[str, object]]
 
-def restatement_reason(name: str, name_in_file: str, profile: Profile, normal: Sequence[str]) -> str | None:
+
+def named_restatement(name: str, name_in_file: str, profile: Profile, normal: Sequence[str]) -> str | None:
+    """For a column that is named like a label, and whose values bear that out."""
     if vocabulary.VERDICT.fullmatch(name_key(name_in_file)):
         return RESTATES
-    pairs = profile.columns[name].by_class
-    if pairs is None or len(profile.columns[name].values) < 2 or len(profile.class_counts) < 2:
-        return None
-    values_of: dict[str, Counter[object]] = defaultdict(Counter)
-    classes_of: dict[object, Counter[str]] = defaultdict(Counter)
-    for (label, value), rows in pairs.items():
-        values_of[label][value] = classes_of[value][label] = rows
-
-    name_words = set(words(name))
-    names_a_class = any(label_key(label) in name_words for label in values_of if not label.isdigit())
-    # `icmp_type` measures traffic; `malware_flag` does not.
-    if measures_traffic(name) and name_words.isdisjoint(vocabulary.VERDICT_WORDS):
-        return None
-    normal_values = {value for label, value in pairs if label in normal}
-    marks_normal = len(normal_values) == 1 and all(label in normal for label, value in pairs if value in normal_values)
+    pairs, name_words = _pairs(name, profile), set(words(name))
+    names_a_class = any(label_key(label) in name_words for label in profile.class_counts if not label.isdigit())
     sounds_like_label = names_a_class or not name_words.isdisjoint(vocabulary.LABEL_WORDS)
-    if sounds_like_label and (marks_normal or _dependence(pairs) >= 0.5):
+    if pairs and sounds_like_label and (_marks_normal(pairs, normal) or _dependence(pairs) >= 0.5):
         return RESTATES
-    rows = profile.class_counts.total()
-    if rows < _ROWS_PER_VALUE * max(len(values_of), len(classes_of)):
+    return None
+
+
+def unnamed_restatement(name: str, profile: Profile, normal: Sequence[str]) -> str | None:
+    """For a column whose values alone give it away."""
+    pairs = _pairs(name, profile)
+    values_of: dict[str, Counter[object]] = defaultdict(Counter)
+    for (label, value), rows in pairs.items():
+        values_of[label][value] = rows
+    values = profile.columns[name].values
+    if not pairs or pairs.total() < _ROWS_PER_VALUE * max(len(values_of), len(values)):
         return None
     if _groups_classes(values_of, normal):
-        return RESTATES if len(classes_of) >= len(values_of) else "restates a grouping of the classes"
-    is_text = any(isinstance(value, str) for value in classes_of)
-    if is_text and (marks_normal or all(len(classes) == 1 for classes in classes_of.values())):
+        return RESTATES if len(values) >= len(values_of) else "restates a grouping of the classes"
+    one_class_each = len(pairs) == len(values)
+    if any(isinstance(value, str) for value in values) and (one_class_each or _marks_normal(pairs, normal)):
         return "another label: its values sort the rows into the same classes, or into normal and not"
     return None
+
+
+def _pairs(name: str, profile: Profile) -> Pairs:
+    """Rows per class and value; none for a column that cannot be a restatement."""
+    column = profile.columns[name]
+    # `icmp_type` measures traffic; `malware_flag` does not.
+    honest = measures_traffic(name) and vocabulary.VERDICT_WORDS.isdisjoint(words(name))
+    if honest or column.by_class is None or len(column.values) < 2 or len(profile.class_counts) < 2:
+        return Counter()
+    return column.by_class
+
+
+def _marks_normal(pairs: Pairs, normal: Sequence[str]) -> bool:
+    """Whether all normal rows have one value, which no attack has."""
+    values = {value for label, value in pairs if label in normal}
+    return len(values) == 1 and all(label in normal for label, value in pairs if value in values)
 
 
 def _groups_classes(values_of: dict[str, Counter[object]], normal: Sequence[str]) -> bool:
@@ -70,7 +85,7 @@ def _groups_classes(values_of: dict[str, Counter[object]], normal: Sequence[str]
     return agreeing == rows and sum(rows[label] for label in rows if usual[label] != commonest) >= _ENOUGH_FLAGGED
 
 
-def _dependence(pairs: Counter[tuple[str, object]]) -> float:
+def _dependence(pairs: Pairs) -> float:
     """Mutual information as a share of the smaller entropy: 1 where either of value and class fixes the other."""
     margins = Counter[object](), Counter[object]()
     for pair, rows in pairs.items():

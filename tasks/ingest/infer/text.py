@@ -1,0 +1,71 @@
+"""An inferred spec as YAML that reads well."""
+
+from collections import Counter
+from typing import Any
+
+from ...reading.times import find_day_first, to_times
+from ...reading.values import quoted
+from ...reading.words import words
+from ...schema import yaml_text
+from ...specs import Column, Label
+from ..choices import inline
+from .identifiers import TIMESTAMP
+from .profile import ColumnProfile, Profile
+from .vocabulary import CASED_WORDS
+
+_PREAMBLE = """\
+# Written by `rarewatch data add`, and yours to edit: the next run follows it.
+# To learn from a column, delete its `left_out`; to leave one out, give it one. To merge classes, list one under
+# the other. `min` and `max` are the range seen so far.
+"""
+_FEW_KEYWORDS = 30
+
+
+def describe_column(name: str, column: Column, reason: str | None, optional: bool, profile: Profile) -> Column:
+    changes: dict[str, Any] = {"left_out": reason, "optional": optional and reason is None}
+    seen = profile.columns[name]
+    if reason == TIMESTAMP:
+        values = profile.sampled(name)
+        day_first = find_day_first(values) if column.type == "text" else None
+        times = to_times(values, ".", day_first)
+        if times.null_count < 0.1 * len(times) and len(times.unique()) > 1:
+            changes |= {"type": "time", "day_first": day_first}
+    elif reason is None and column.type == "number" and seen.present:
+        changes |= {"min": seen.low, "max": seen.high}
+    elif reason is None and column.type == "text" and CASED_WORDS.isdisjoint(words(name)):
+        changes["spellings"] = _spellings(seen)
+    return column.model_copy(update=changes)
+
+
+def _spellings(column: ColumnProfile) -> list[str]:
+    """The commonest spelling of each keyword, so that `TCP` in one file is `tcp` in the next."""
+    rows = Counter[str]()
+    for (_, value), count in (column.by_class or {}).items():
+        if isinstance(value, str) and sum(map(str.isalpha, value)) > 1:
+            rows[value] += count
+    commonest = {value.lower(): value for value, _ in reversed(rows.most_common())}
+    return sorted(commonest.values()) if len(commonest) <= _FEW_KEYWORDS else []
+
+
+def spec_text(name: str, label: Label, columns: dict[str, Column], profile: Profile) -> str:
+    document: dict[str, Any] = {"format": 1, "name": name, "title": name}
+    classes = {name: inline(others) for name, others in label.classes.items()}
+    document["label"] = {"column": label.column, "normal": inline(label.normal), "classes": classes}
+    stamps = [name for name, column in columns.items() if column.left_out == TIMESTAMP]
+    if times := [name for name in stamps if columns[name].type == "time"]:
+        document["time"] = max(times, key=lambda name: profile.columns[name].present)
+    elif stamps:
+        document["no_time"] = (
+            f"{quoted(stamps[0])} holds no full dates, or none that shows whether the day or the month comes first. "
+            "In the spec, give it `type: time` and `day_first: true` or `false`, and name it in `time`"
+        )
+    document["columns"] = {name: _entry(column) for name, column in columns.items()}
+    return _PREAMBLE + yaml_text(document)
+
+
+def _entry(column: Column) -> Any:
+    fields = column.model_dump(exclude_defaults=True, exclude={"type"})
+    for bound in fields.keys() & {"min", "max"}:
+        if fields[bound].is_integer() and abs(fields[bound]) < 2**53:
+            fields[bound] = int(fields[bound])
+    return inline({"type": column.type, **fields}) if fields else column.type
