@@ -78,7 +78,7 @@ class Delimited(Table):
 
         # Arrow refuses input of no bytes.
         data = block.data or b"\n"
-        # Steps that fit the processor's cache parse a third faster, but Arrow would cut them inside a quoted value.
+        # Steps that fit the processor's cache parse faster, but Arrow would cut them inside a quoted value.
         step = len(data) + 1 if b'"' in data else _STEP_BYTES + int(block.lengths.max(initial=0))
 
         def parse(types: dict[str, pa.DataType]) -> pa.Table:

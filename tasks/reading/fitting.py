@@ -37,6 +37,8 @@ def fit_spec(spec: Spec, sources: Sequence[Source], need_labels: bool = True) ->
         return fit_spec(fitted, sources, need_labels)
 
     notes = [f"Ignored, since the spec lacks them: the columns {listed(unknown)}."] if unknown else []
+    if in_seconds := [file for file, match in matches.items() if match.in_seconds]:
+        notes.append(f"From the Python cicflowmeter, with times stored as microseconds: {listed(in_seconds, most=3)}.")
     columns, time, no_time = {}, spec.time, spec.no_time
     for name, column in spec.columns.items():
         lacking = [file for file, match in matches.items() if name not in match.columns]

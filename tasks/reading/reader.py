@@ -1,7 +1,7 @@
 """The one reader: any source, as typed batches with a spec's columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -30,6 +30,7 @@ class Match:
     columns: dict[str, str]
     label: str | None
     unknown: list[str]
+    in_seconds: bool
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Reader:
         with open_table(source) as table:
             match = self._match_header(table)
             every_column = {name: name for name in self._columns}
-            return Match(every_column | match.columns, match.label, match.unknown) if table.sparse else match
+            return replace(match, columns=every_column | match.columns) if table.sparse else match
 
     def batches(self, source: Source) -> Iterator[Batch]:
         """The source's rows, in bounded memory. Left-out and optional columns that it lacks are null."""
@@ -91,7 +92,7 @@ class Reader:
         columns = match_names(wanted, names)
         taken = set(columns.values())
         found_label = None if label is None else columns.pop(label, None)
-        return Match(columns, found_label, [name for name in names if name not in taken])
+        return Match(columns, found_label, [name for name in names if name not in taken], bool(Seconds(names).columns))
 
     def _match_header(self, table: Table) -> Match:
         file, width = table.stream.name, len(table.names)

@@ -75,6 +75,11 @@ def test_a_second_label_that_cuts_across_the_classes_is_left_out(ingested):
     assert ingested("rate,category,subcategory\n" + rows, label="category").features == ["rate"]
 
 
+def test_a_copy_of_the_label_is_left_out_whatever_it_is_called(ingested):
+    rows = "".join(f"{row % 7},{('NORMAL,0,normal', 'SCAN,1,scan')[row % 2]}\n" for row in range(40))
+    assert ingested("size,state,flag,class\n" + rows).features == ["size"]
+
+
 def test_drop_and_keep(ingested):
     text = "src_port,size,ttl,ts,label,type\n5,1,64,1700000000,0,normal\n6,2,64,1700000009,1,scan\n"
     dataset = ingested(text, label="type", drop=("TTL",), keep=("Src Port", "ts"))

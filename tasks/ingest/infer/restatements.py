@@ -27,8 +27,8 @@ Pairs = Counter[tuple[str, object]]
 
 
 def named_restatement(name: str, name_in_file: str, profile: Profile, normal: Sequence[str]) -> str | None:
-    """For a column that is named like a label, and whose values bear that out."""
-    if vocabulary.VERDICT.fullmatch(name_key(name_in_file)):
+    """For a column that holds the classes' names, or is named like a label and bears that out."""
+    if vocabulary.VERDICT.fullmatch(name_key(name_in_file)) or _spells_the_classes(name, profile):
         return RESTATES
     pairs, name_words = _pairs(name, profile), set(words(name))
     names_a_class = any(label_key(label) in name_words for label in profile.class_counts if not label.isdigit())
@@ -63,6 +63,12 @@ def _pairs(name: str, profile: Profile) -> Pairs:
     if honest or column.by_class is None or len(column.values) < 2 or len(profile.class_counts) < 2:
         return Counter()
     return column.by_class
+
+
+def _spells_the_classes(name: str, profile: Profile) -> bool:
+    pairs = profile.columns[name].by_class or Counter()
+    same = (label for label, value in pairs if isinstance(value, str) and label_key(value) == label_key(label))
+    return len(profile.class_counts) > 1 and len(set(same)) == len(profile.class_counts) == len(pairs)
 
 
 def _marks_normal(pairs: Pairs, normal: Sequence[str]) -> bool:

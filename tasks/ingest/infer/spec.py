@@ -30,50 +30,61 @@ def infer_spec(name: str, sources: Sequence[Source], choices: Choices) -> tuple[
     file = sources[0].name
     label_column = choose_label(sources, choices.label)
     label = choose_classes(file, label_column, count_labels(sources, label_column), choices.normal)
+    columns, surveyed = _find_columns(sources, label_column)
+    profile = _profile(sources, columns, label)
+    if late := [name for name, column in profile.columns.items() if _is_text_after_all(column, profile)]:
+        columns |= {name: columns[name].model_copy(update={"type": "text"}) for name in late}
+        profile = _profile(sources, columns, label)
+
+    reasons, notes = _leave_out(columns, surveyed, profile, label)
+    for kept in match_names(dict.fromkeys(choices.keep, ()), list(columns)).values():
+        reasons.pop(kept, None)
+    if len(reasons) == len(columns):
+        why = "; ".join(f"{quoted(name)}: {reason}" for name, reason in list(reasons.items())[:12])
+        raise RarewatchError(f"{file}: no column is left to learn from ({why}). Name any real feature with --keep.")
+
+    for column, seen in surveyed.items():
+        reason = reasons.get(column)
+        if reason not in (TIMESTAMP, ADDRESS) and columns[column].type == "text" and seen.numbers > seen.words:
+            notes.append(f"{quoted(column)} is text, though mostly numbers: it holds {seen.first_word}.")
+        columns[column] = describe_column(column, columns[column], reason, bool(seen.lacking), profile)
+    if len(label.classes) < 2:
+        notes.append(f"The only class is {listed(list(label.classes))}: add files with another before training.")
+    return spec_text(name, label, columns, profile), notes
+
+
+def _find_columns(sources: Sequence[Source], label_column: str) -> tuple[dict[str, Column], dict[str, Surveyed]]:
+    """Every column but the label, under the name that it will be stored by."""
     surveyed = survey(sources)
     del surveyed[match_names({label_column: ()}, list(surveyed))[label_column]]
     last = positional_name(len(surveyed))
     if last in surveyed and not surveyed[last].numbers + surveyed[last].words:
         del surveyed[last]
     if not surveyed:
-        raise RarewatchError(f"{file} has no column but the label. Export the flows' measurements with it.")
-
-    found = {_own_name(name, surveyed): name for name in surveyed}
+        raise RarewatchError(f"{sources[0].name} has no column but the label. Export the flows' measurements with it.")
+    in_file = {_own_name(name, surveyed): name for name in surveyed}
     columns = {
-        name: Column(type=surveyed[there].type, aliases=[there] * (name != there), optional=True)
-        for name, there in found.items()
+        name: Column(type=surveyed[there].type, aliases=[] if name == there else [there], optional=True)
+        for name, there in in_file.items()
     }
-    profile = _profile(sources, columns, label)
-    if late := [name for name, column in profile.columns.items() if _is_text_after_all(column, profile)]:
-        columns |= {name: columns[name].model_copy(update={"type": "text"}) for name in late}
-        profile = _profile(sources, columns, label)
+    return columns, {name: surveyed[there] for name, there in in_file.items()}
 
+
+def _leave_out(
+    columns: dict[str, Column], surveyed: dict[str, Surveyed], profile: Profile, label: Label
+) -> tuple[dict[str, str], list[str]]:
+    """The reason for each column that is no feature, and notes."""
     reasons = known_leaks(list(columns), label)
-    for own_name, there in found.items():
-        if reason := _reason_to_leave_out(own_name, there, surveyed[there], profile, label):
-            reasons.setdefault(own_name, reason)
+    for name, column in columns.items():
+        name_in_file = next(iter(column.aliases), name)
+        if reason := _reason_to_leave_out(name, name_in_file, surveyed[name], profile, label):
+            reasons.setdefault(name, reason)
     rest = [name for name in columns if name not in reasons]
     restating = {name: reason for name in rest if (reason := unnamed_restatement(name, profile, label.normal))}
-    notes = []
-    if len(restating) < len(rest):
-        reasons |= restating
-    elif rest:
+    if rest and len(restating) == len(rest):
         # With nothing to set them against, the values cannot tell a feature from a label.
-        notes.append(f"Every feature gives the class away, so check that these are measurements: {listed(rest)}.")
-    for kept in match_names(dict.fromkeys(choices.keep, ()), list(columns)).values():
-        reasons.pop(kept, None)
-
-    for own_name, there in found.items():
-        column, seen, reason = columns[own_name], surveyed[there], reasons.get(own_name)
-        columns[own_name] = describe_column(own_name, column, reason, bool(seen.lacking), profile)
-        if reason not in (TIMESTAMP, ADDRESS) and column.type == "text" and seen.numbers > seen.words:
-            notes.append(f"{quoted(there)} is text, though mostly numbers: it holds {seen.first_word}.")
-    if all(column.left_out for column in columns.values()):
-        why = "; ".join(f"{quoted(name)}: {reason}" for name, reason in list(reasons.items())[:12])
-        raise RarewatchError(f"{file}: no column is left to learn from ({why}). Name any real feature with --keep.")
-    if len(label.classes) < 2:
-        notes.append(f"The only class is {listed(list(label.classes))}: add files with another before training.")
-    return spec_text(name, label, columns, profile), notes
+        return reasons, [f"Every feature gives the class away, so check that these are measurements: {listed(rest)}."]
+    return reasons | restating, []
 
 
 def _own_name(name: str, surveyed: dict[str, Surveyed]) -> str:

@@ -23,7 +23,7 @@ CODE_WORDS = {"app", "proto", "protocol", "service", "state", "type"}
 
 ATTACK_FLAG = re.compile(r"(is)?(attack|malicious|anomaly|anomalous|intrusion)(label|flag)?")
 LABEL_NAME = re.compile(
-    rf"{ATTACK_FLAG.pattern}|(attack|threat|traffic)(type|cat|category|name)|attackclass|type|target|y"
+    rf"{ATTACK_FLAG.pattern}|(attack|threat|traffic)(type|cat|category|name)|attackclass|type|target|verdict|y"
     r"|(detailed|binary|multi|sub)?(labels?|class|cat|category)"
 )
 # Left out on the name alone.
@@ -41,9 +41,9 @@ CASED_WORDS = {"flags", "flgs", "history"}
 
 # A column named with one of these measures the traffic, so it is a feature however well it predicts.
 MEASURE_WORDS = {
-    "ack", "bytes", "byts", "cnt", "count", "dbytes", "dns", "dport", "dpkts", "dur", "duration", "entropy", "error",
-    "failed", "fin", "flag", "flags", "flgs", "fragment", "history", "http", "iat", "icmp", "jitter", "land", "latency",
-    "len", "length", "logins", "max", "mean", "method", "min", "packet", "packets", "payload", "pkt", "pkts", "port",
-    "proto", "protocol", "rate", "ratio", "rst", "rtt", "sbytes", "service", "size", "spkts", "state", "std", "syn",
-    "tcp", "tls", "tos", "ttl", "udp", "win", "window",
+    "ack", "bits", "bytes", "byts", "cnt", "count", "cwr", "dbytes", "dns", "dpkts", "dport", "dur", "duration", "ece",
+    "entropy", "error", "failed", "fin", "flags", "flgs", "fragment", "history", "http", "iat", "icmp", "jitter",
+    "land", "latency", "len", "length", "logins", "max", "mean", "method", "min", "packet", "packets", "payload", "pkt",
+    "pkts", "port", "proto", "protocol", "psh", "rate", "ratio", "retransmissions", "rst", "rtt", "sbytes", "service",
+    "size", "spkts", "state", "std", "syn", "tcp", "tls", "tos", "ttl", "udp", "urg", "win", "window",
 }  # fmt: skip
