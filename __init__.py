@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "FCTCNN": ".models.fctcnn",
     "HiSeqTCN": ".models.hiseq",
+    "RareNet": ".models.rarenet",
     "load": ".tasks.detector",
     "read": ".tasks.reading",
 }

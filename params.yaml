@@ -3,7 +3,7 @@ format: 1
 # What to compare. `rarewatch run --datasets … --splits … --models … --seeds …` rewrites these four.
 datasets: [demo]
 splits: [clean]  # clean, paper, official, time, unseen
-models: [hiseq-tcn, fctcnn, svm, dnn, lstm, random-forest, lightgbm, lightgbm-balanced]
+models: [hiseq-tcn, fctcnn, rarenet, svm, dnn, lstm, random-forest, lightgbm, lightgbm-balanced]
 seeds: [43]
 
 device: auto  # auto, cpu or cuda
@@ -26,6 +26,9 @@ model:
   fctcnn:
     estimator: FCTCNN
     params: {recipe: fast, epochs: null}
+  rarenet:
+    estimator: RareNet
+    params: {rounds: 200, epochs: null}
   svm:
     estimator: SVM
     params: {C: 30.0}

@@ -15,6 +15,7 @@ MODULES = {
     "LSTM": "models.baselines.lstm",
     "LightGBM": "models.baselines.boosting",
     "RandomForest": "models.baselines.forest",
+    "RareNet": "models.rarenet",
     "SVM": "models.baselines.svm",
 }
 

@@ -14,7 +14,17 @@ SPLITS = ("clean", "paper", "official", "time", "unseen")
 DEFAULT_SELECTION: dict[str, list[Any]] = {
     "datasets": ["demo"],
     "splits": ["clean"],
-    "models": ["hiseq-tcn", "fctcnn", "svm", "dnn", "lstm", "random-forest", "lightgbm", "lightgbm-balanced"],
+    "models": [
+        "hiseq-tcn",
+        "fctcnn",
+        "rarenet",
+        "svm",
+        "dnn",
+        "lstm",
+        "random-forest",
+        "lightgbm",
+        "lightgbm-balanced",
+    ],
     "seeds": [43],
 }
 
