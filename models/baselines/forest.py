@@ -55,7 +55,7 @@ class RandomForest(Estimator):
     def _restore(self, state: dict[str, Any], folder: Path) -> None:
         with np.load(folder / _TREES, allow_pickle=False) as arrays:
             shares = arrays["shares"]
-            nodes = np.zeros(len(shares), NODE_DTYPE)
+            nodes: Any = np.zeros(len(shares), NODE_DTYPE)
             for field in _NODE_FIELDS:
                 nodes[field] = arrays[field]
         ends = np.cumsum(state["nodes"])[:-1]

@@ -59,7 +59,7 @@ class Work:
         dataset = Dataset(self.workspace, run.dataset)
         labels = dataset.read([LABEL], self._sides(run.dataset, run.split, run.entry.validation_cut)[0])[LABEL]
         estimator = build(run.entry, normal=dataset.normal)
-        cost = estimator.cost(len(labels), len(dataset.features), labels.nunique())
+        cost = estimator.cost(len(labels), len(dataset.features), len(labels.unique()))
         parts = [
             Task(f"{run.name} {part.name}", f"{run.key}-{index}", run, cost * part.cost, estimator.uses_gpu, index)
             for index, part in enumerate(estimator.parts(labels))
