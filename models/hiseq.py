@@ -1,7 +1,6 @@
 """HiSeq-TCN (Electronics 14(21), 4168): a row's features, read as a sequence by residual dilated causal blocks."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -46,7 +45,7 @@ class HiSeqNetwork(nn.Module):
         embedding: PiecewiseLinear | None = None,
     ) -> None:
         super().__init__()
-        self.length, self.embedding = length, embedding
+        self.embedding = embedding
         widths = [1 if embedding is None else embedding.dimension, *channels]
         self.blocks = nn.ModuleList(  # pyright: ignore[reportAttributeAccessIssue]
             ResidualBlock(widths[level], widths[level + 1], kernel_size, 2**level, block_dropout)
@@ -153,7 +152,4 @@ class HiSeqTCN(NeuralEstimator):
         return FastHiSeq(self.network_)
 
     def _predict_proba(self, x: np.ndarray) -> np.ndarray:
-        from .kernels.hiseq_cpu import FastHiSeq
-
-        fast = FastHiSeq(self.network_)
-        return softmax(in_blocks(partial(fast, filters=fast.filters()), x, positions=10_000))
+        return softmax(in_blocks(self._fast_path(torch.device("cpu")), x))

@@ -14,8 +14,12 @@ class Dropout(nn.Module):
         self.rate = rate
         self.generator: torch.Generator | None = None  # set by the training loop
 
+    @property
+    def active(self) -> bool:
+        return self.training and self.rate > 0
+
     def forward(self, x: Tensor) -> Tensor:
-        if not self.training or not self.rate:
+        if not self.active:
             return x
         kept = torch.rand(x.shape, device=x.device, generator=self.generator) >= self.rate
         return x * kept / (1 - self.rate)
@@ -28,25 +32,29 @@ class PiecewiseLinear(nn.Module):
     Numerical Features in Tabular Deep Learning"). A text code has a vector of its own.
     """
 
-    corners: Tensor
+    sums: Tensor
     first: Tensor
     last: Tensor
 
     def __init__(self, sizes: Sequence[int], is_code: Sequence[bool], dimension: int) -> None:
         super().__init__()
         self.dimension = dimension
-        longest = max(sizes)
+        size, code = torch.tensor(sizes), torch.tensor(is_code)
+        knots, codes = size[~code], size[code]
+        longest = max(knots.tolist(), default=1)
         # A number's corner is the sum of all steps up to it, so neighbouring knots learn from each other's rows.
-        corners = torch.stack([torch.eye(longest) if code else torch.ones(longest, longest).tril() for code in is_code])
-        spread = torch.tensor([1.0 if code else size**-0.5 for size, code in zip(sizes, is_code, strict=True)])
-        self.steps = nn.Parameter(torch.randn(len(sizes), longest, dimension) * spread[:, None, None] * 0.3)
-        self.register_buffer("corners", corners, persistent=False)
-        self.register_buffer("first", torch.arange(len(sizes)) * longest, persistent=False)
-        self.register_buffer("last", self.first + torch.tensor(sizes) - 1, persistent=False)
+        self.steps = nn.Parameter(0.3 * torch.randn(len(knots), longest, dimension) * knots.rsqrt()[:, None, None])
+        self.codes = nn.Parameter(0.3 * torch.randn(int(codes.sum()), dimension))
+        first = torch.empty_like(size)
+        first[~code], first[code] = torch.arange(len(knots)) * longest, len(knots) * longest + codes.cumsum(0) - codes
+        self.register_buffer("sums", torch.ones(longest, longest).tril(), persistent=False)
+        self.register_buffer("first", first, persistent=False)
+        self.register_buffer("last", first + size - 1, persistent=False)
 
     def table(self) -> Tensor:
-        """Every corner's vector; feature f's start at row `first[f]`."""
-        return (self.corners @ self.steps).flatten(0, 1)
+        """Every corner's vector; feature f's run from row `first[f]` to row `last[f]`."""
+        corners = torch.bmm(self.sums.expand(len(self.steps), -1, -1), self.steps)
+        return torch.cat([corners.flatten(0, 1), self.codes])
 
     def forward(self, x: Tensor) -> Tensor:
         table = self.table()

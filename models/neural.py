@@ -18,6 +18,7 @@ from .training import Schedule, train
 
 _WEIGHTS = "weights.safetensors"
 _SCORING_ROWS = 256
+_SCORING_POSITIONS = 40_000
 _BUILDING = threading.Lock()
 
 Recipe = Literal["fast", "paper"]
@@ -103,14 +104,24 @@ def logits(network: nn.Module, x: np.ndarray) -> np.ndarray:
     return torch.cat([network(block) for block in padded.split(_SCORING_ROWS)])[: len(x)].numpy()
 
 
-def in_blocks(score: Callable[[Tensor], Tensor], x: np.ndarray, positions: int) -> np.ndarray:
-    """For fast paths, whose rounding ignores the batch: about `positions` values at a time, on torch's threads."""
-    blocks = torch.from_numpy(x).split(max(1, positions // x.shape[1]))
-    return torch.cat(in_threads(torch.no_grad()(score), blocks, torch.get_num_threads())).numpy()
+def in_blocks(score: Callable[[Tensor], Tensor], x: np.ndarray) -> np.ndarray:
+    """Scores with a CPU fast path, whose rounding ignores the batch, on as many threads as torch is set to."""
+    # Sorting by a projection brings like rows into one block, where they share more of their windows.
+    order = np.einsum("rf,f->r", x, np.sqrt(np.arange(2, x.shape[1] + 2, dtype=np.float32))).argsort()
+    size = max(1, _SCORING_POSITIONS // x.shape[1])
+
+    @torch.no_grad()
+    def score_block(start: int) -> np.ndarray:
+        return score(torch.from_numpy(x.take(order[start : start + size], axis=0))).numpy()
+
+    in_order = np.concatenate(in_threads(score_block, range(0, len(x), size), torch.get_num_threads()))
+    scores = np.empty_like(in_order)
+    scores[order] = in_order
+    return scores
 
 
 def in_threads(work: Callable[[Any], Result], items: Sequence[Any], workers: int) -> list[Result]:
-    if min(workers, len(items)) == 1:
+    if min(workers, len(items)) <= 1:
         return [work(item) for item in items]
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, items))

@@ -1,7 +1,10 @@
 """The chain as a scikit-learn classifier."""
 
 import json
+import shutil
 from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_args
 
@@ -96,7 +99,7 @@ class FCTCNN(Estimator):
 
     def _order(self, classes: np.ndarray, counts: np.ndarray) -> np.ndarray:
         normal = {str(name) for name in (() if self.normal is None else self.normal)}
-        return np.lexsort((-counts, [str(name) not in normal for name in classes]))
+        return np.lexsort(np.array([-counts, [str(name) not in normal for name in classes]]))
 
     def _depths(self) -> np.ndarray:
         """Each class's position in the chain."""
@@ -114,8 +117,8 @@ class FCTCNN(Estimator):
 
     def _schedule(self, level: int, levels: int, rows: int) -> Schedule:
         if self.recipe == "paper":
-            depth = level / max(levels - 1, 1)
-            return Schedule(self.epochs or round(50 + 150 * depth), 1024 >> round(6 * depth), 0.01, "constant")
+            schedule = paper_schedule(level, levels)
+            return replace(schedule, epochs=self.epochs or schedule.epochs)
         epochs = self.epochs or epochs_for(rows, 128, epochs=4, steps=300, most=60)
         return Schedule(epochs, batch_size=128, rate=1e-2, weight_decay=0.01)
 
@@ -138,7 +141,7 @@ class FCTCNN(Estimator):
         rows = self._own_or_later(level, rows)
         validation = validation and self._own_or_later(level, validation)
         history = train(
-            _fast_path(node, device),
+            fast_path(node, device),
             FocalLoss([1 - self.alpha, self.alpha], self.gamma),
             self._schedule(level, len(self.chain_) - 1, len(rows.y)),
             rows,
@@ -177,7 +180,7 @@ class FCTCNN(Estimator):
             windows = nodes[0].windows(block)
             return torch.stack([node(block, windows) for node in nodes], dim=2)
 
-        return softmax(in_blocks(all_levels, x, positions=32_000))[:, 0]
+        return softmax(in_blocks(all_levels, x))[:, 0]
 
     def _predict_proba(self, x: np.ndarray) -> np.ndarray:
         return end_to_end(self._level_proba(x))[:, self._depths()]
@@ -189,6 +192,12 @@ class FCTCNN(Estimator):
     def _restore(self, state: dict[str, Any], folder: Path) -> None:
         self.chain_ = np.array(state["chain"], dtype=self.classes_.dtype)
         self.nodes_ = load_weights(self._untrained_nodes(), folder)
+
+
+def paper_schedule(level: int, levels: int) -> Schedule:
+    """From root to leaf, the epochs rise evenly from 50 to 200, and the batch halves its way from 1,024 to 16."""
+    depth = level / max(levels - 1, 1)
+    return Schedule(round(50 + 150 * depth), batch_size=1024 >> round(6 * depth), rate=0.01, shape="constant")
 
 
 def end_to_end(own: np.ndarray) -> np.ndarray:
@@ -209,9 +218,14 @@ def _level_name(level: int, chain: np.ndarray) -> str:
     return f"level {level + 1}: {chain[level]}"
 
 
-def _fast_path(node: Node, device: torch.device) -> nn.Module:
-    if device.type == "cuda":
-        return node
-    from ..kernels.fctcnn_cpu import FastNode
+def fast_path(node: Node, device: torch.device) -> nn.Module:
+    if device.type == "cpu":
+        from ..kernels.fctcnn_cpu import FastNode
 
-    return FastNode(node)
+        return FastNode(node)
+    # Triton comes with PyTorch on Linux only, needs a C compiler, and supports Ampere cards and later.
+    if find_spec("triton") and shutil.which("gcc") and torch.cuda.get_device_capability(device) >= (8, 0):
+        from ..kernels.fctcnn_cuda import FusedNode
+
+        return FusedNode(node)
+    return node

@@ -14,6 +14,23 @@ from .windows import TILE
 _BLOCK = 128  # rows whose gradient stays in cache while all three of its products use it
 
 
+@kernel
+def _aligned(size: int, cleared: bool) -> Any:
+    """A flat array that starts on a cache line, so that no vector straddles two."""
+    spare = np.zeros(size + 16, np.float32) if cleared else np.empty(size + 16, np.float32)
+    start = -(np.int64(spare.ctypes.data) // 4) % 16
+    return spare[start : start + size]
+
+
+@kernel
+def _copy(source: Any, target: Any) -> None:
+    """Between views of a weight: torch keeps it as (outputs, inputs, taps), and each product wants its own order."""
+    for i in range(min(source.shape[0], target.shape[0])):
+        for j in range(min(source.shape[1], target.shape[1])):
+            for k in range(min(source.shape[2], target.shape[2])):
+                target[i, j, k] = source[i, j, k]
+
+
 @inlined
 def _eight(value: Any) -> Any:
     return value, value, value, value, value, value, value, value
@@ -67,11 +84,19 @@ def _forward(table: Any, index: Any, weight: Any, bias: Any, relu: bool, out: An
 
 
 @kernel
-def forward(table: Any, index: Any, weight: Any, bias: Any, relu: bool, out: Any) -> None:
-    if weight.shape[2] % WIDE:
-        _forward(table, index, weight, bias, relu, out, zeros(LANES), LANES)
+def forward(table: Any, index: Any, weight: Any, bias: Any, relu: bool) -> Any:
+    outputs, inputs, taps = weight.shape
+    width = outputs + -outputs % LANES
+    by_tap = _aligned(taps * inputs * width, width > outputs).reshape(taps, inputs, width)
+    _copy(weight.transpose(1, 2, 0), by_tap.transpose(1, 0, 2))
+    padded, out = _aligned(width, True), _aligned(len(index) * width, False).reshape(len(index), width)
+    for channel in range(outputs):
+        padded[channel] = bias[channel]
+    if width % WIDE:
+        _forward(table, index, by_tap, padded, relu, out, zeros(LANES), LANES)
     else:
-        _forward(table, index, weight, bias, relu, out, zeros(WIDE), WIDE)
+        _forward(table, index, by_tap, padded, relu, out, zeros(WIDE), WIDE)
+    return out
 
 
 @inlined
@@ -116,30 +141,19 @@ def _table_gradient(index: Any, block: Any, transposed: Any, d_table: Any, zero:
                     store(dx, at, load(dx, at, zero) + sums[i])
 
 
-@inlined
-def _transposed(weight: Any, width: int) -> Any:
-    """(taps, outputs, width) from (taps, inputs, outputs)."""
-    taps, inputs, outputs = weight.shape
-    transposed = np.zeros((taps, outputs, width), np.float32)
-    source, target = pointer(weight), pointer(transposed)
-    for tap in range(taps):
-        for j in range(outputs):
-            for k in range(inputs):
-                target[(tap * outputs + j) * width + k] = source[(tap * inputs + k) * outputs + j]
-    return transposed
-
-
 @kernel
 def backward(table: Any, index: Any, weight: Any, out: Any, gain: float, d_out: Any, to_table: bool) -> Any:
     """The gradients of the table (empty unless `to_table`), the weight and the bias.
 
     A `gain` other than 0 says that `out` went through ReLU, and was then scaled by it or dropped.
     """
-    width, outputs, zero = table.shape[1], out.shape[1], zeros(LANES)
+    (_, inputs, taps), width, outputs, zero = weight.shape, table.shape[1], out.shape[1], zeros(LANES)
     stride = outputs + LANES  # a power of two would crowd a few cache sets
-    block, transposed = np.empty((_BLOCK, stride), np.float32), _transposed(weight[: len(weight) * to_table], width)
-    d_table = np.zeros((len(table) * to_table, width), np.float32)
-    d_weight, d_bias = np.zeros(weight.shape, np.float32), np.zeros(outputs, np.float32)
+    block = _aligned(_BLOCK * stride, False).reshape(_BLOCK, stride)
+    transposed = _aligned(taps * outputs * width, True).reshape(taps, outputs, width)
+    _copy(weight.transpose(0, 2, 1), transposed.transpose(1, 0, 2))
+    d_table = _aligned(table.size * to_table, True).reshape(len(table) * to_table, width)
+    d_weight, d_bias = _aligned(taps * inputs * outputs, True).reshape(taps, inputs, outputs), _aligned(outputs, True)
     y, dy, g, db = pointer(out), pointer(d_out), pointer(block), pointer(d_bias)
     for first in range(0, len(index), _BLOCK):
         windows = index[first : first + _BLOCK]
@@ -161,7 +175,9 @@ def backward(table: Any, index: Any, weight: Any, out: Any, gain: float, d_out: 
             _table_gradient(windows, block, transposed, d_table, zero, LANES)
         elif to_table:
             _table_gradient(windows, block, transposed, d_table, zeros(WIDE), WIDE)
-    return d_table, d_weight, d_bias
+    as_torch = np.empty_like(weight)
+    _copy(d_weight.transpose(2, 1, 0), as_torch)
+    return d_table, as_torch, d_bias[: len(weight)]
 
 
 @kernel

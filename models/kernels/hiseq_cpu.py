@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from torch import Tensor, nn
 
-from .tables import Filter, convolve, embed
-from .windows import as_index, causal, consecutive
+from .tables import Inputs, add_rows, classify, convolve
+from .windows import as_index, causal, consecutive, share
 
 if TYPE_CHECKING:
-    from ..hiseq import HiSeqNetwork
+    from ..hiseq import HiSeqNetwork, ResidualBlock
 
 
 class FastHiSeq(nn.Module):
@@ -18,27 +18,33 @@ class FastHiSeq(nn.Module):
         super().__init__()
         self.plain = plain
 
-    def filters(self) -> dict[nn.Module, Filter]:
-        taps = {self.plain.hidden: self.plain.length}
-        layers = [layer for layer in self.plain.modules() if isinstance(layer, nn.Conv1d | nn.Linear)]
-        return {layer: Filter.of(layer, taps.get(layer, 1)) for layer in layers}  # pyright: ignore
-
-    def forward(self, x: Tensor, filters: dict[nn.Module, Filter] | None = None) -> Tensor:
-        """Scoring passes `filters`, to lay the weights out once for all its batches."""
-        plain, filters, (rows, length) = self.plain, filters or self.filters(), x.shape
-        z = embed(plain.embedding, np.tile(np.arange(length, dtype=np.int32), rows), x.numpy().ravel())
+    def forward(self, x: Tensor) -> Tensor:
+        plain, inputs = self.plain, Inputs.of(x, embedded=self.plain.embedding is not None)
+        z, places = inputs.table(plain.embedding), inputs.places
         for block in plain.blocks:
-            index = _causal_index(rows, length, block.first.kernel_size[0], block.first.dilation[0])
-            h = convolve(z, index, filters[block.first], relu=True, dropout=block.dropout)
-            h = convolve(h, index, filters[block.second], relu=True, dropout=block.dropout)
-            if block.projection in filters:
-                z = convolve(z, _causal_index(rows, length, 1, 1), filters[block.projection])
-            z = h + z
-        h = convolve(z, as_index(consecutive(rows, length)), filters[plain.hidden], relu=True, dropout=plain.dropout)
-        logits = convolve(h, as_index(consecutive(rows, 1)), filters[plain.output])
-        return logits[1 : rows + 1, : plain.output.out_features]
+            z, places = _block(block, z, places)
+        h = convolve(z, as_index(places), plain.hidden, relu=True, dropout=plain.dropout)
+        return classify(h, len(x), plain.output)
 
 
-@lru_cache(maxsize=32)
-def _causal_index(rows: int, length: int, taps: int, dilation: int) -> np.ndarray:
-    return as_index(causal(consecutive(rows, length), taps, dilation))
+def _block(block: "ResidualBlock", z: Tensor, places: np.ndarray) -> tuple[Tensor, np.ndarray]:
+    kernel = block.first.kernel_size[0], block.first.dilation[0]
+    if block.dropout.active:  # each position has a mask of its own, so none can share a row
+        first = as_index(causal(places, *kernel).reshape(kernel[0], -1).T)
+        second, places = _unshared(places.shape, *kernel)
+    else:
+        first, places = share(causal(places, *kernel))
+        second, places = share(causal(places, *kernel))
+    h = convolve(z, first, block.first, relu=True, dropout=block.dropout)
+    h = convolve(h, second, block.second, relu=True, dropout=block.dropout)
+    if isinstance(block.projection, nn.Conv1d):
+        z = convolve(z, np.arange(len(z), dtype=np.int32)[:, None], block.projection)
+    elif z.shape[1] < h.shape[1]:  # one raw channel, not yet a whole vector
+        z = nn.functional.pad(z, (0, h.shape[1] - z.shape[1]))
+    return add_rows(h, z, first[:, -1].take(second[:, -1])), places  # a window's last tap is its own position
+
+
+@lru_cache(maxsize=16)
+def _unshared(shape: tuple[int, int], taps: int, dilation: int) -> tuple[np.ndarray, np.ndarray]:
+    places = consecutive(*shape)
+    return as_index(causal(places, taps, dilation).reshape(taps, -1).T), places

@@ -84,6 +84,16 @@ def mix_backward(index: Any, shares: Any, d_out: Any, d_table: Any) -> None:
 
 
 @kernel
+def add_rows(table: Any, other: Any, rows: Any, out: Any) -> None:
+    width, zero = table.shape[1], zeros(LANES)
+    x, extra, y = pointer(table), pointer(other), pointer(out)
+    for u in range(len(rows)):
+        for channel in range(0, width, LANES):
+            at = u * width + channel
+            store(y, at, load(x, at, zero) + load(extra, rows[u] * width + channel, zero))
+
+
+@kernel
 def corners(features: Any, values: Any, first: Any, last: Any) -> tuple[np.ndarray, np.ndarray]:
     """The two rows of a piecewise-linear embedding that each value lies between, and its share of each."""
     index, shares = np.empty((len(values), 2), np.int32), np.empty((len(values), 2), np.float32)

@@ -10,31 +10,48 @@ from torch.nn import functional as F
 from ..layers import Dropout, PiecewiseLinear
 from . import convolution, rowwise
 from .simd import LANES
-from .windows import as_index
+from .windows import as_index, consecutive, share
 
 
-class Filter(NamedTuple):
-    """A layer's parameters as the kernels read them. Outputs are padded to whole vectors with channels of zeros."""
+class Inputs(NamedTuple):
+    """What the first table's rows stand for, and the places of the batch's positions in it."""
 
-    weight: Tensor  # (taps, inputs, outputs)
-    bias: Tensor
+    values: np.ndarray
+    features: np.ndarray
+    places: np.ndarray
 
     @classmethod
-    def of(cls, layer: nn.Conv1d | nn.Linear, taps: int = 1) -> "Filter":
-        """A linear layer on a flattened (channels, length) input is a convolution with `taps` = length."""
-        assert layer.bias is not None
-        weight = layer.weight if layer.weight.dim() == 3 else layer.weight.unflatten(1, (-1, taps))
-        return cls(_whole_vectors(weight.permute(2, 1, 0)).contiguous(), _whole_vectors(layer.bias))
+    def of(cls, x: Tensor, embedded: bool) -> "Inputs":
+        # Only an embedding tells equal values of different features apart.
+        keys = np.empty((2, *x.shape), np.int32)
+        keys[0], keys[1] = x.numpy().view(np.int32), np.arange(x.shape[1]) * embedded
+        index, places = share(keys)
+        return cls(index[:, 0].copy().view(np.float32), index[:, 1].copy(), places)
+
+    def table(self, embedding: PiecewiseLinear | None) -> Tensor:
+        if embedding is None:
+            return torch.from_numpy(self.values[:, None])
+        index, shares = rowwise.corners(self.features, self.values, embedding.first.numpy(), embedding.last.numpy())
+        shares[0] = 0
+        return _apply(_Mix, F.pad(embedding.table(), (0, -embedding.dimension % LANES)), index, shares)
 
 
 def convolve(
-    table: Tensor, index: np.ndarray, layer: Filter, relu: bool = False, dropout: Dropout | None = None
+    table: Tensor, index: np.ndarray, layer: nn.Module, relu: bool = False, dropout: Dropout | None = None
 ) -> Tensor:
-    """A convolution, then ReLU if asked, then dropout (which needs the ReLU) if it is given and training."""
+    """An nn.Conv1d, then ReLU if asked, then dropout (which needs the ReLU) if it is given and active.
+
+    An nn.Linear on flattened (channels, length) is the same with `length` taps. Channels of zeros fill the last vector.
+    """
     rate, seed = 0.0, 0
-    if dropout is not None and dropout.training and dropout.rate:
+    if dropout is not None and dropout.active:
         rate, seed = float(dropout.rate), int(torch.randint(2**62, (), generator=dropout.generator))
     return _apply(_Convolve, table, layer.weight, layer.bias, index, relu, rate, seed)
+
+
+def classify(table: Tensor, rows: int, layer: nn.Linear) -> Tensor:
+    """The last layer, from a table with one row for each of the batch's to plain (rows, classes)."""
+    return convolve(table, as_index(consecutive(rows, 1)), layer)[1 : rows + 1, : layer.out_features]
 
 
 def normalise(table: Tensor, norm: nn.LayerNorm) -> Tensor:
@@ -45,17 +62,9 @@ def average(table: Tensor, index: np.ndarray) -> Tensor:
     return _apply(_Mix, table, index, np.full(index.shape, 1 / index.shape[1], np.float32))
 
 
-def embed(embedding: PiecewiseLinear | None, features: np.ndarray, values: np.ndarray) -> Tensor:
-    """The first table: a row for each value, given which feature it is of. With no embedding, the value itself."""
-    if embedding is None:
-        return torch.from_numpy(as_index(values[:, None]))
-    corners, shares = rowwise.corners(features, values, embedding.first.numpy(), embedding.last.numpy())
-    return _apply(_Mix, _whole_vectors(embedding.table()), as_index(corners), as_index(shares))
-
-
-def _whole_vectors(tensor: Tensor) -> Tensor:
-    spare = -tensor.shape[-1] % LANES
-    return F.pad(tensor, (0, spare)) if spare else tensor
+def add_rows(table: Tensor, other: Tensor, rows: np.ndarray) -> Tensor:
+    """table + other[rows]"""
+    return _apply(_AddRows, table, other, rows)
 
 
 def _apply(function: type[torch.autograd.Function], *arguments: Any) -> Any:
@@ -63,7 +72,7 @@ def _apply(function: type[torch.autograd.Function], *arguments: Any) -> Any:
 
 
 def _arrays(*tensors: Tensor) -> tuple[np.ndarray, ...]:
-    return tuple([tensor.numpy() for tensor in tensors])
+    return tuple(tensor.contiguous().numpy() for tensor in tensors)
 
 
 class _Convolve(torch.autograd.Function):
@@ -71,19 +80,20 @@ class _Convolve(torch.autograd.Function):
     def forward(
         ctx: Any, table: Tensor, weight: Tensor, bias: Tensor, index: np.ndarray, relu: bool, rate: float, seed: int
     ) -> Tensor:
-        out = table.new_empty(len(index), len(bias))
-        x, w, b, y = _arrays(table, weight, bias, out)
-        convolution.forward(x, index, w, b, relu, y)
+        x, w = table.numpy(), weight.numpy()
+        ctx.shape, w = w.shape, w.reshape(len(w), -1, index.shape[1])
+        y = convolution.forward(x, index, w, bias.numpy(), relu)
         if rate:
             convolution.drop(y.ravel(), rate, seed)
         ctx.kept = x, index, w, y, relu / (1 - rate)
-        return out
+        return torch.from_numpy(y)
 
     @staticmethod
     def backward(ctx: Any, *d_out: Tensor) -> Any:
-        arrays = convolution.backward(*ctx.kept, d_out[0].contiguous().numpy(), ctx.needs_input_grad[0])
-        d_table, d_weight, d_bias = map(torch.from_numpy, arrays)
-        return d_table if ctx.needs_input_grad[0] else None, d_weight, d_bias, None, None, None, None
+        to_table = ctx.needs_input_grad[0]
+        dx, dw, db = convolution.backward(*ctx.kept, d_out[0].contiguous().numpy(), to_table)
+        d_table = torch.from_numpy(dx) if to_table else None
+        return d_table, torch.from_numpy(dw.reshape(ctx.shape)), torch.from_numpy(db), None, None, None, None
 
 
 class _Normalise(torch.autograd.Function):
@@ -98,7 +108,7 @@ class _Normalise(torch.autograd.Function):
     def backward(ctx: Any, *d_out: Tensor) -> Any:
         table, scale, moments = ctx.saved_tensors
         gradients = torch.empty_like(table), torch.zeros_like(scale), torch.zeros_like(scale)
-        rowwise.normalise_backward(*_arrays(table, scale, moments, d_out[0].contiguous()), _arrays(*gradients))
+        rowwise.normalise_backward(*_arrays(table, scale, moments, d_out[0]), _arrays(*gradients))
         return *gradients, None
 
 
@@ -113,5 +123,20 @@ class _Mix(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *d_out: Tensor) -> Any:
         d_table = d_out[0].new_zeros(ctx.shape)
-        rowwise.mix_backward(ctx.index, ctx.shares, *_arrays(d_out[0].contiguous(), d_table))
+        rowwise.mix_backward(ctx.index, ctx.shares, *_arrays(d_out[0], d_table))
         return d_table, None, None
+
+
+class _AddRows(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, table: Tensor, other: Tensor, rows: np.ndarray) -> Tensor:
+        out = torch.empty_like(table)
+        rowwise.add_rows(table.numpy(), other.numpy(), rows, out.numpy())
+        ctx.index, ctx.shape = rows[:, None], other.shape
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, *d_out: Tensor) -> Any:
+        d_other = d_out[0].new_zeros(ctx.shape)
+        rowwise.mix_backward(ctx.index, np.ones(ctx.index.shape, np.float32), *_arrays(d_out[0], d_other))
+        return d_out[0], d_other, None
