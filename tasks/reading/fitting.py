@@ -1,18 +1,15 @@
 """A spec covers every edition of a dataset; this fits it to the files at hand."""
 
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from ...errors import RarewatchError
 from ..specs import Column, Spec
+from .names import is_positional
 from .reader import Reader
 from .sources import Source
 from .values import listed
-
-# What a separator at the end of each line, or a saved pandas index, leaves behind.
-_NAMELESS = re.compile(r"column_\d+|Unnamed: \d+")
 
 
 def without_companions(spec: Spec | None, sources: Sequence[Source]) -> list[Source]:
@@ -28,7 +25,7 @@ def without_companions(spec: Spec | None, sources: Sequence[Source]) -> list[Sou
 def fit_spec(spec: Spec, sources: Sequence[Source], need_labels: bool = True) -> tuple[Spec, list[str]]:
     """The spec with just the columns that the sources have, and notes on what differs."""
     matches = {source.name: Reader.of(spec, need_labels).inspect(source) for source in sources}
-    unknown = [name for match in matches.values() for name in match.unknown if not _NAMELESS.fullmatch(name)]
+    unknown = [name for match in matches.values() for name in match.unknown if not _is_nameless(name)]
     unknown = list(dict.fromkeys(unknown))
     if unknown and spec.other_columns:
         # The first file decides; the others' spellings are matched to its.
@@ -55,3 +52,8 @@ def fit_spec(spec: Spec, sources: Sequence[Source], need_labels: bool = True) ->
             f"{sources[0].name}: the files have no feature column in common. Check that they belong together."
         )
     return fitted, notes
+
+
+def _is_nameless(name: str) -> bool:
+    """What a separator at the end of each line, or a saved pandas index, leaves behind."""
+    return is_positional(name) or name.startswith("Unnamed: ")

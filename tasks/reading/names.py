@@ -1,5 +1,6 @@
 """Column names: the same column under another spelling is the same column."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -15,6 +16,10 @@ def name_key(name: str) -> str:
 
 def positional_name(index: int) -> str:
     return f"column_{index + 1}"
+
+
+def is_positional(name: str) -> bool:
+    return re.fullmatch(r"column_\d+", name) is not None
 
 
 def tidy_names(cells: Sequence[str]) -> list[str]:

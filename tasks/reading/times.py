@@ -36,11 +36,21 @@ def to_times(column: pa.Array, mark: DecimalMark, day_first: bool | None) -> pa.
 def find_day_first(dates: pa.Array) -> bool | None:
     """Whether dates such as 03/04/2024 start with the day; None if none of them shows it."""
     parts = pc.extract_regex(dates, YEAR_LAST).drop_null()
+    if not len(parts):
+        return None
     first, second = (parts.field(name).cast(pa.int64()).to_numpy() for name in ("first", "second"))
     if (first > 12).any() != (second > 12).any():
         return bool((first > 12).any())
     # With dots, the day comes first everywhere; where day and month are equal, the order does not matter.
     return True if (first == second).all() or pc.match_substring_regex(dates, r"^\d+\.").true_count else None
+
+
+def lacks_half_of_day(dates: pa.Array) -> bool:
+    """Whether the hours look like a 12-hour clock's with no AM or PM, as CICFlowMeter writes them."""
+    clocks = pc.extract_regex(dates, YEAR_LAST).drop_null().field("clock")
+    hours = pc.extract_regex(clocks, r"^[ T,]+(?P<hour>\d\d?):[\d:.]+$").drop_null().field("hour")
+    seen = set(hours.cast(pa.int64()).unique().to_pylist())
+    return seen <= set(range(1, 13)) and 1 in seen and max(seen) >= 8
 
 
 def _parse_dates(cells: pa.Array, day_first: bool | None) -> pa.Array:

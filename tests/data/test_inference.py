@@ -40,7 +40,12 @@ def columns():
         "category": np.where(random.random(ROWS) < 0.95, label.str[0], "n"),
         "constant": np.zeros(ROWS),
     }
-    named = {"protocol": np.where(attack, "udp", "tcp"), "icmp_type": attack * 8, "dst_port": 80 + attack}
+    named = {
+        "protocol": np.where(attack, "udp", "tcp"),
+        "icmp_type": attack * 8,
+        "dst_port": 80 + attack,
+        "ARP": attack,
+    }
     return label, leaks, honest, named
 
 
@@ -61,6 +66,8 @@ def test_leaks_are_found_by_their_values_and_honest_features_stay(ingested, colu
         ("StartTime,SrcAddr,Sport,DstAddr", "Dport,sTos,SrcBytes"),
         ("Date first seen,Src IP Addr,Src Pt,attackID", "Dst Pt,Flows,Tos"),
         ("Unnamed: 0,Flow ID,id.orig_p,pkSeqID,difficulty", "id.resp_p,protocol_id,Protocol Type,Idle Mean"),
+        ("Scr_IP,Scr_port,Des_IP,sp,Dataset", "Des_port,dp,Bad_checksum,file_activity"),
+        ("tcp.stream,tcp.seq_raw,tcp.ack_raw,wlan.seq", "tcp.len,tcp.ack,ip.frag_offset"),
         ("src_mac,is_attack", "src_ip_bytes,ct_dst_sport_ltm,dst_host_same_src_port_rate,dns_label_count"),
     ],
 )
@@ -174,3 +181,49 @@ def test_features_that_all_give_the_class_away_stay_with_a_note(ingested):
 def test_numbers_that_cannot_be_read_for_certain_do_not_become_categories(ingested, cell, reason):
     rows = "".join(f"{cell.format(1 + row % 25)}\t{row % 3}\t{('normal', 'scan')[row % 2]}\n" for row in range(100))
     assert reason in ingested("delay\tsize\tclass\n" + rows).left_out["delay"]
+
+
+def csv_of(columns, **options):
+    return pd.DataFrame(columns | {"class": ["normal", "scan"] * (ROWS // 2)}).to_csv(index=False, **options)
+
+
+def test_a_source_port_after_both_addresses_is_told_from_a_byte_count(ingested):
+    random = np.random.default_rng(0)
+    hosts = {"a": "192.0.2.1", "b": "192.0.2.2", "c": random.integers(1024, 65535, ROWS)}
+    ports, packets = random.choice([80, 443, 5000], ROWS), random.integers(1, 20, ROWS)
+    assert ingested(csv_of(hosts | {"d": ports}, header=False), label="-1").features == ["column_4"]
+    assert ingested(csv_of(hosts | {"d": packets}, header=False), label="-1").features == ["column_3", "column_4"]
+
+
+def test_clocks_and_positions_are_left_out_and_spans_stay(ingested):
+    random = np.random.default_rng(0)
+    leaks = {
+        "": random.integers(200, size=ROWS),
+        "Offset": random.integers(10**7, size=ROWS),
+        "Time": np.sort(random.integers(300, size=ROWS)),
+        "Idle Max": np.where(random.random(ROWS) < 0.3, 1.6e15 + random.integers(10**10, size=ROWS), 0),
+    }
+    spans = {"Idle Min": random.integers(4 * 10**9, size=ROWS), "run time": random.integers(300, size=ROWS)}
+    assert ingested(csv_of(leaks | spans)).features == list(spans)
+
+
+def test_the_time_split_follows_the_start_time_and_not_the_day(ingested):
+    start = 1.7e9 + np.arange(ROWS) // 2 * 600
+    days = pd.to_datetime(start, unit="s").strftime("%Y-%m-%d")
+    dataset = ingested(csv_of({"date": days, "stime": start, "ltime": start + np.arange(ROWS), "size": 1}))
+    assert dataset.time_column == "stime"
+
+
+@pytest.mark.parametrize(("afternoon", "ordered"), [("01:10:00", False), ("13:10:00", True), ("01:10:00 PM", True)])
+def test_a_12_hour_clock_without_pm_gives_no_time_split(ingested, afternoon, ordered):
+    dataset = ingested(f"Timestamp,size,class\n14/02/2018 09:00:00,1,normal\n14/02/2018 {afternoon},2,scan\n")
+    assert dataset.time_column == ("Timestamp" if ordered else None)
+    assert ordered or "no AM or PM" in dataset.spec.lacks_split("time")
+
+
+def test_year_first_dates_say_nothing_of_day_and_month_in_later_files(ingested, flows):
+    assert ingested(flows).spec.columns["start"].day_first is None
+
+
+def test_a_list_of_codes_is_not_taken_for_a_decimal_comma(ingested):
+    assert ingested(csv_of({"codes": ["0"] * (ROWS - 40) + ["a(1),b(2)"] * 40}, sep="\t")).features == ["codes"]

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ...reading.names import name_key, positional_name
+from ...reading.names import is_positional, name_key, positional_name
 from ...reading.times import DATED, epoch_seconds
 from ...reading.values import pc
 from ...reading.words import words
@@ -22,8 +22,10 @@ _WITH_UNIT = r"^[\d.,]+ ?[\pL%/]{1,7}$"
 _CLOCK = r"^\d\d?:\d\d(:\d\d)?([.,]\d+)?( [AP]M)?$"
 # From 1998, when the oldest public captures were made, to 2040.
 _EPOCH_RANGE = (8.8e8, 2.21e9)
-_MAX_CAPTURE_SECONDS = 5 * 365 * 86_400
+_YEAR_SECONDS = 365 * 86_400
+_MAX_CAPTURE_SECONDS = 5 * _YEAR_SECONDS
 _EPHEMERAL_PORTS = (32_768, 65_535)
+_SERVICE_PORTS = (21, 22, 23, 25, 53, 80, 123, 443, 445, 502, 1883, 3389, 8080)
 # Fewer values than this are no evidence of a pattern.
 _ENOUGH = 20
 
@@ -35,6 +37,8 @@ def measures_traffic(name: str) -> bool:
 
 def identifier_reason(name: str, profile: Profile) -> str | None:
     values = profile.sampled(name)
+    if not vocabulary.SERIAL_WORDS.isdisjoint(words(name)[-1:]) and len(values.unique()) > _ENOUGH:
+        return "an identifier"
     by_values = _text_reason if values.type == pa.string() else _number_reason
     return _name_reason(name) or (by_values(name, profile) if len(values) else None)
 
@@ -46,6 +50,8 @@ def _name_reason(name: str) -> str | None:
         (vocabulary.SOURCE_PORT, "a source port"),
         (vocabulary.TIME, TIMESTAMP),
         (vocabulary.ROW_NUMBER, "a row number"),
+        (vocabulary.SERIAL, "a serial number"),
+        (vocabulary.CAPTURE, "names the capture that a row came from"),
     ):
         if pattern.fullmatch(key):
             return reason
@@ -72,7 +78,7 @@ def _text_reason(name: str, profile: Profile) -> str | None:
     if _share(values, _IPV4) >= 0.5:
         return "holds addresses"
     distinct = len(values.unique())
-    if _share(values, _COMMA_UNCLEAR) >= 0.9 and _share(values, ","):
+    if _share(values, _COMMA_UNCLEAR) >= 0.9 and _share(values, r"^-?\d+,\d+$"):
         return "1,234 could be 1234 or 1.234: save the file without thousands marks or decimal commas to learn from it"
     if distinct > _ENOUGH and _share(values, _WITH_UNIT) >= 0.9:
         return "numbers with a unit in each cell: remove the unit from the file to learn from them"
@@ -86,21 +92,26 @@ def _text_reason(name: str, profile: Profile) -> str | None:
 
 
 def _number_reason(name: str, profile: Profile) -> str | None:
+    values = profile.sampled(name).to_numpy()
+    column, distinct, named = profile.columns[name], len(np.unique(values)), words(name)
+    if distinct > _ENOUGH and not vocabulary.TIME_WORDS.isdisjoint(named) and _often_the_clock(values):
+        return "holds the capture's clock time in many rows"
     if measures_traffic(name):
         return None
-    column, values = profile.columns[name], profile.sampled(name).to_numpy()
     seconds = epoch_seconds(np.quantile(values, [0.01, 0.99], method="nearest"))
     if _EPOCH_RANGE[0] < seconds[0] <= seconds[1] < min(_EPOCH_RANGE[1], seconds[0] + _MAX_CAPTURE_SECONDS):
         return TIMESTAMP
+    # pandas saves its index as a first column without a name, and sampling puts that out of order.
+    nameless = [other for other in profile.columns if is_positional(other)]
+    if nameless == [name] == [positional_name(0)] and len(profile.columns) > 1 and column.whole:
+        return "a row number"
     if len(values) < _ENOUGH:
         return "a row number" if name == positional_name(0) and column.rises == column.present > 2 else None
-    counts_up = column.rises >= 0.99 * column.present
-    if counts_up and not column.whole and "time" in words(name):
+    if distinct > _ENOUGH and column.falls <= 0.01 * column.rises and not {"time", "dt"}.isdisjoint(named):
         return TIMESTAMP
     if not column.whole:
         return None
-    distinct = len(np.unique(values))
-    if counts_up and distinct > _ENOUGH // 2:
+    if column.rises >= 0.99 * column.present and distinct > _ENOUGH // 2:
         return "a row number: it counts up"
     # Measurements drawn from so narrow a range would have met ten times or more.
     if distinct == len(values) and len(values) ** 2 >= 20 * (column.high - column.low):
@@ -108,15 +119,29 @@ def _number_reason(name: str, profile: Profile) -> str | None:
     could_be_port = column.low >= -1 and column.high <= _EPHEMERAL_PORTS[1]
     varied = distinct > min(len(values) / 4, MAX_CATEGORIES)
     ephemeral = np.mean(values >= _EPHEMERAL_PORTS[0]) >= 0.9
-    if could_be_port and varied and (ephemeral or _follows_first_address(name, profile)):
+    if could_be_port and varied and (ephemeral or _stands_as_source_port(name, profile)):
         return "a source port, by its values"
     return None
 
 
-def _follows_first_address(name: str, profile: Profile) -> bool:
-    """Whether the columns run address, this one, address, as in most flow exports."""
+def _often_the_clock(values: np.ndarray) -> bool:
+    """Some exporters measure a flow's first gap from 1970, as CICFlowMeter 4 does in `Idle Max`."""
+    seconds = epoch_seconds(values)
+    moments = seconds[(_EPOCH_RANGE[0] < seconds) & (seconds < _EPOCH_RANGE[1])]
+    if len(moments) < max(_ENOUGH, 0.01 * len(values)):
+        return False
+    # Real spans of that size would be spread evenly over the range.
+    return bool(np.mean(np.abs(moments - np.median(moments)) < _YEAR_SECONDS / 4) >= 0.5)
+
+
+def _stands_as_source_port(name: str, profile: Profile) -> bool:
+    """Flow exports run address, source port, address; or address, address, source port, destination port."""
     names = list(profile.columns)
     place = names.index(name)
-    return 0 < place < len(names) - 1 and all(
-        _holds_addresses(profile.sampled(names[place + step])) for step in (-1, 1)
-    )
+    if not 0 < place < len(names) - 1 or not _holds_addresses(profile.sampled(names[place - 1])):
+        return False
+    following = profile.sampled(names[place + 1])
+    if following.type == pa.string() or not len(following):
+        return _holds_addresses(following)
+    unprivileged = np.mean(profile.sampled(name).to_numpy() >= 1024)
+    return bool(unprivileged >= 0.5 and np.isin(following.to_numpy(), _SERVICE_PORTS).mean() >= 0.2)

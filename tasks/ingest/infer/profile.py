@@ -22,8 +22,9 @@ class ColumnProfile:
     low: float = np.inf
     high: float = -np.inf
     whole: bool = True
-    # Rows whose value is above the one before.
+    # Rows whose value is above the one before, and below it.
     rises: int = 0
+    falls: int = 0
     # Exact rows per (class, value), missing included; None once the values are too many.
     by_class: Counter[tuple[str, object]] | None = field(default_factory=Counter)
     values: set[object] = field(default_factory=set)
@@ -37,6 +38,7 @@ class ColumnProfile:
             self.low, self.high = min(self.low, float(numbers.min())), max(self.high, float(numbers.max()))
             self.whole = self.whole and bool((numbers == np.floor(numbers)).all())
             self.rises += 1 + int(np.count_nonzero(numbers[1:] > numbers[:-1]))
+            self.falls += int(np.count_nonzero(numbers[1:] < numbers[:-1]))
         if self.by_class is None:
             return
         encoded = pc.dictionary_encode(column, null_encoding="encode")

@@ -3,7 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from ...reading.times import find_day_first, to_times
+import pyarrow as pa
+
+from ...reading.times import find_day_first, lacks_half_of_day, to_times
 from ...reading.values import quoted
 from ...reading.words import words
 from ...schema import yaml_text
@@ -53,7 +55,14 @@ def spec_text(name: str, label: Label, columns: dict[str, Column], profile: Prof
     document["label"] = {"column": label.column, "normal": inline(label.normal), "classes": classes}
     stamps = [name for name, column in columns.items() if column.left_out == TIMESTAMP]
     if times := [name for name in stamps if columns[name].type == "time"]:
-        document["time"] = max(times, key=lambda name: profile.columns[name].present)
+        time = _finest(times, profile)
+        if profile.sample[time].type == pa.string() and lacks_half_of_day(profile.sampled(time)):
+            document["no_time"] = (
+                f"the hours in {quoted(time)} run from 1 to 12 with no AM or PM, so afternoons would come first. "
+                "If they are of a 24-hour clock, name it in `time` in the spec"
+            )
+        else:
+            document["time"] = time
     elif stamps:
         document["no_time"] = (
             f"{quoted(stamps[0])} holds no full dates, or none that shows whether the day or the month comes first. "
@@ -61,6 +70,13 @@ def spec_text(name: str, label: Label, columns: dict[str, Column], profile: Prof
         )
     document["columns"] = {name: _entry(column) for name, column in columns.items()}
     return _PREAMBLE + yaml_text(document)
+
+
+def _finest(times: list[str], profile: Profile) -> str:
+    """The first of the columns that order the rows about as well as any: a start before an end, a time before a day."""
+    most = max(profile.columns[name].present for name in times)
+    moments = {name: len(profile.sampled(name).unique()) for name in times if profile.columns[name].present == most}
+    return next(name for name, count in moments.items() if 2 * count >= max(moments.values()))
 
 
 def _entry(column: Column) -> Any:
