@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from .tables import Inputs, average, classify, convolve, normalise
-from .windows import as_index, causal, share
+from .windows import Taps, as_index
 
 if TYPE_CHECKING:
     from ..fctcnn.node import Node
@@ -28,9 +28,9 @@ class FastNode(nn.Module):
 
     def windows(self, x: Tensor) -> Windows:
         inputs = Inputs.of(x, embedded=self.plain.embedding is not None)
-        first, places = share(causal(inputs.places, self.plain.first.kernel_size[0], 1))
-        second, places = share(causal(places, self.plain.second.kernel_size[0], 1))
-        return Windows(inputs, first, second, as_index(places))
+        first, places = Taps.causal(inputs.places, self.plain.first.kernel_size[0], 1).shared()
+        second, places = Taps.causal(places, self.plain.second.kernel_size[0], 1).shared()
+        return Windows(inputs, first, second, as_index(places.T))
 
     def forward(self, x: Tensor, windows: Windows | None = None) -> Tensor:
         plain, windows = self.plain, windows or self.windows(x)

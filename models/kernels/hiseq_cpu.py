@@ -1,13 +1,12 @@
 """HiSeq-TCN on the CPU kernels."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from torch import Tensor, nn
 
 from .tables import Inputs, add_rows, classify, convolve
-from .windows import as_index, causal, consecutive, share
+from .windows import Taps, as_index, origins
 
 if TYPE_CHECKING:
     from ..hiseq import HiSeqNetwork, ResidualBlock
@@ -23,28 +22,19 @@ class FastHiSeq(nn.Module):
         z, places = inputs.table(plain.embedding), inputs.places
         for block in plain.blocks:
             z, places = _block(block, z, places)
-        h = convolve(z, as_index(places), plain.hidden, relu=True, dropout=plain.dropout)
+        h = convolve(z, as_index(places.T), plain.hidden, relu=True, dropout=plain.dropout)
         return classify(h, len(x), plain.output)
 
 
 def _block(block: "ResidualBlock", z: Tensor, places: np.ndarray) -> tuple[Tensor, np.ndarray]:
-    kernel = block.first.kernel_size[0], block.first.dilation[0]
-    if block.dropout.active:  # each position has a mask of its own, so none can share a row
-        first = as_index(causal(places, *kernel).reshape(kernel[0], -1).T)
-        second, places = _unshared(places.shape, *kernel)
-    else:
-        first, places = share(causal(places, *kernel))
-        second, places = share(causal(places, *kernel))
+    # Under dropout each position has a mask of its own, so none can share a row.
+    index = Taps.unshared if block.dropout.active else Taps.shared
+    first, places = index(Taps.causal(places, block.first.kernel_size[0], block.first.dilation[0]))
+    second, places = index(Taps.causal(places, block.second.kernel_size[0], block.second.dilation[0]))
     h = convolve(z, first, block.first, relu=True, dropout=block.dropout)
     h = convolve(h, second, block.second, relu=True, dropout=block.dropout)
     if isinstance(block.projection, nn.Conv1d):
         z = convolve(z, np.arange(len(z), dtype=np.int32)[:, None], block.projection)
     elif z.shape[1] < h.shape[1]:  # one raw channel, not yet a whole vector
         z = nn.functional.pad(z, (0, h.shape[1] - z.shape[1]))
-    return add_rows(h, z, first[:, -1].take(second[:, -1])), places  # a window's last tap is its own position
-
-
-@lru_cache(maxsize=16)
-def _unshared(shape: tuple[int, int], taps: int, dilation: int) -> tuple[np.ndarray, np.ndarray]:
-    places = consecutive(*shape)
-    return as_index(causal(places, taps, dilation).reshape(taps, -1).T), places
+    return add_rows(h, z, origins(first, second)), places

@@ -47,7 +47,10 @@ def zeros(_: Any, lanes: Any) -> Any:
 
 @intrinsic
 def pointer(_: Any, array: Any) -> Any:
-    """A contiguous array's first element. Indexing it costs no sign check, and passing it no reference count."""
+    """A contiguous array's first element. Indexing it costs no sign check, and passing it no reference count.
+
+    It does not keep the array alive: numba frees a local array after the last use of the array's own name.
+    """
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return context.make_array(array)(context, builder, values[0]).data

@@ -1,5 +1,6 @@
 """The CPU kernels as differentiable operations on tables."""
 
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from torch.nn import functional as F
 from ..layers import Dropout, PiecewiseLinear
 from . import convolution, rowwise
 from .simd import LANES
-from .windows import as_index, consecutive, share
+from .windows import Taps, as_index, consecutive
 
 
 class Inputs(NamedTuple):
@@ -23,9 +24,9 @@ class Inputs(NamedTuple):
     @classmethod
     def of(cls, x: Tensor, embedded: bool) -> "Inputs":
         # Only an embedding tells equal values of different features apart.
-        keys = np.empty((2, *x.shape), np.int32)
-        keys[0], keys[1] = x.numpy().view(np.int32), np.arange(x.shape[1]) * embedded
-        index, places = share(keys)
+        keys = np.empty((2, x.shape[1], len(x)), np.int32)
+        keys[0], keys[1] = x.numpy().view(np.int32).T, np.arange(x.shape[1])[:, None] * embedded
+        index, places = Taps(keys.ravel(), (0, x.numel()), keys.shape[1:]).shared()
         return cls(index[:, 0].copy().view(np.float32), index[:, 1].copy(), places)
 
     def table(self, embedding: PiecewiseLinear | None) -> Tensor:
@@ -63,12 +64,13 @@ def average(table: Tensor, index: np.ndarray) -> Tensor:
 
 
 def add_rows(table: Tensor, other: Tensor, rows: np.ndarray) -> Tensor:
-    """table + other[rows]"""
-    return _apply(_AddRows, table, other, rows)
+    """table + other[rows], in place where no gradient needs the table."""
+    return _apply(_AddRows, table, other, rows, not table.requires_grad)
 
 
 def _apply(function: type[torch.autograd.Function], *arguments: Any) -> Any:
-    return function.apply(*arguments)
+    # Without gradients, autograd's bookkeeping is a twentieth of a score.
+    return function.apply(*arguments) if torch.is_grad_enabled() else function.forward(SimpleNamespace(), *arguments)
 
 
 def _arrays(*tensors: Tensor) -> tuple[np.ndarray, ...]:
@@ -101,14 +103,14 @@ class _Normalise(torch.autograd.Function):
     def forward(ctx: Any, table: Tensor, scale: Tensor, offset: Tensor, epsilon: float) -> Tensor:
         out, moments = torch.empty_like(table), table.new_empty(len(table), 2)
         rowwise.normalise(*_arrays(table, scale, offset), epsilon, *_arrays(moments, out))
-        ctx.save_for_backward(table, scale, moments)
+        ctx.kept = _arrays(table, scale, moments)
         return out
 
     @staticmethod
     def backward(ctx: Any, *d_out: Tensor) -> Any:
-        table, scale, moments = ctx.saved_tensors
-        gradients = torch.empty_like(table), torch.zeros_like(scale), torch.zeros_like(scale)
-        rowwise.normalise_backward(*_arrays(table, scale, moments, d_out[0]), _arrays(*gradients))
+        (dy,), width = d_out, d_out[0].shape[1]
+        gradients = dy.new_empty(dy.shape), dy.new_zeros(width), dy.new_zeros(width)
+        rowwise.normalise_backward(*ctx.kept, *_arrays(dy), _arrays(*gradients))
         return *gradients, None
 
 
@@ -129,8 +131,8 @@ class _Mix(torch.autograd.Function):
 
 class _AddRows(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, table: Tensor, other: Tensor, rows: np.ndarray) -> Tensor:
-        out = torch.empty_like(table)
+    def forward(ctx: Any, table: Tensor, other: Tensor, rows: np.ndarray, in_place: bool) -> Tensor:
+        out = table if in_place else torch.empty_like(table)
         rowwise.add_rows(table.numpy(), other.numpy(), rows, out.numpy())
         ctx.index, ctx.shape = rows[:, None], other.shape
         return out
@@ -139,4 +141,4 @@ class _AddRows(torch.autograd.Function):
     def backward(ctx: Any, *d_out: Tensor) -> Any:
         d_other = d_out[0].new_zeros(ctx.shape)
         rowwise.mix_backward(ctx.index, np.ones(ctx.index.shape, np.float32), *_arrays(d_out[0], d_other))
-        return d_out[0], d_other, None
+        return d_out[0], d_other, None, None

@@ -1,16 +1,18 @@
 """Indexes: which table rows each output row reads.
 
 Flow records are full of zeros and repeats, and a convolution gives equal windows equal activations. So equal windows
-of a batch can share one table row; a batch's *places* say which row each position of each sequence has.
+of a batch can share one table row; a batch's *places*, (length, rows), say which one each position has.
 """
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .simd import kernel, pointer
+from .simd import inlined, kernel, pointer
 
 TILE = 8  # the convolution works on this many rows at a time
+_RUN, _SLOT_BITS = 16_384, 16  # repeats are sought within runs of positions, whose hash table fits in the cache
 
 
 def as_index(windows: np.ndarray) -> np.ndarray:
@@ -20,57 +22,83 @@ def as_index(windows: np.ndarray) -> np.ndarray:
     return index
 
 
-def consecutive(rows: int, length: int) -> np.ndarray:
+def consecutive(length: int, rows: int) -> np.ndarray:
     """The places where no two positions share a row."""
-    return np.arange(1, rows * length + 1, dtype=np.int32).reshape(rows, length)
+    return np.arange(1, length * rows + 1, dtype=np.int32).reshape(length, rows)
 
 
-def causal(places: np.ndarray, taps: int, dilation: int) -> np.ndarray:
-    """(taps, rows, length): the table rows under a causal kernel at each position, oldest first."""
-    windows = np.zeros((taps, *places.shape), np.int32)
-    for tap in range(taps):
-        lag = (taps - 1 - tap) * dilation
-        windows[tap, :, lag:] = places[:, : max(0, places.shape[1] - lag)]
-    return windows
+class Taps(NamedTuple):
+    """A window at each position, without copies: position p's holds `values[start + p]` for each start."""
 
+    values: np.ndarray  # flat int32
+    starts: tuple[int, ...]  # a tuple, so that numba knows how many there are, and unrolls the loops over them
+    shape: tuple[int, ...]
 
-def share(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An index with hardly a repeat, from int32 (taps, rows, length), and the places of the positions in it."""
-    # Given a tuple, numba knows the number of taps when it compiles, and unrolls the loops over them.
-    index, places = _share(windows.reshape(len(windows), -1), (0,) * len(windows))
-    return index, places.reshape(windows.shape[1:])
+    @classmethod
+    def causal(cls, places: np.ndarray, taps: int, dilation: int) -> "Taps":
+        """The table rows under a causal kernel, oldest first."""
+        step = dilation * places.shape[1]
+        padded = np.concatenate([np.zeros((taps - 1) * step, np.int32), places.ravel()])
+        return cls(padded, tuple(tap * step for tap in range(taps)), places.shape)
+
+    def shared(self) -> tuple[np.ndarray, np.ndarray]:
+        """An index with hardly a repeat, and the places of the positions in it."""
+        index, places = _share(self.values, self.starts, math.prod(self.shape))
+        return index, places.reshape(self.shape)
+
+    def unshared(self) -> tuple[np.ndarray, np.ndarray]:
+        """The same, with a row for each position."""
+        windows = np.column_stack([self.values[start:][: math.prod(self.shape)] for start in self.starts])
+        return as_index(windows), consecutive(*self.shape)
 
 
 @kernel
-def _share(windows: Any, each_tap: Any) -> tuple[np.ndarray, np.ndarray]:
-    # A hash slot belongs to the first window that wants it. The few that find another there keep rows of their own,
-    # which costs less than probing: these loops have no branch to mispredict.
-    u32, taps, count = np.uint32, len(each_tap), windows.shape[1]
-    bits = min(int(np.log2(count)) + 1, 20)
-    places, index = np.empty(count, np.int32), np.empty((count + TILE, taps), np.int32)
-    owners = np.empty(1 << bits, np.int32)
-    window, place, owner, kept = pointer(windows), pointer(places), pointer(owners), pointer(index)
-    for position in range(count):
+def origins(first: Any, second: Any) -> np.ndarray:
+    """For each output of two causal layers, the input row at its own position: the last tap of its last tap."""
+    rows = np.empty(len(second), np.int32)
+    for u in range(len(second)):
+        rows[u] = first[second[u, -1], -1]
+    return rows
+
+
+@inlined
+def _find_twins(window: Any, starts: Any, first: int, count: int, owner: Any, twin: Any) -> None:
+    """For each of a run of positions, the earliest in the run with the same window.
+
+    A hash slot belongs to the first window that wants it, and the few that find another there count as new. That
+    costs less than probing: these loops have no branch to mispredict.
+    """
+    u32 = np.uint32
+    for i in range(count):
         digest = u32(0)
-        for tap in range(taps):
-            digest = u32(u32(digest + u32(window[tap * count + position])) * u32(0x9E3779B1))
+        for tap in range(len(starts)):
+            digest = u32(u32(digest + u32(window[starts[tap] + first + i])) * u32(0x9E3779B1))
             digest = u32(digest ^ (digest >> u32(15)))
-        place[position] = digest >> u32(32 - bits)
-    for position in range(count - 1, -1, -1):
-        owner[place[position]] = position
-    for position in range(count):
-        twin, difference = owner[place[position]], 0
-        for tap in range(taps):
-            difference |= window[tap * count + twin] ^ window[tap * count + position]
-        place[position] = twin + (difference != 0) * (position - twin)
-    free = 1
-    for position in range(count):
-        twin = place[position]
-        for tap in range(taps):
-            kept[free * taps + tap] = window[tap * count + position]
-        place[position] = free
-        place[position] = place[twin]
-        free += twin == position
+        twin[i] = digest >> u32(32 - _SLOT_BITS)
+    for i in range(count - 1, -1, -1):
+        owner[twin[i]] = i
+    for i in range(count):
+        candidate, difference = np.int64(owner[twin[i]]), 0
+        for tap in range(len(starts)):
+            difference |= window[starts[tap] + first + candidate] ^ window[starts[tap] + first + i]
+        twin[i] = candidate + (difference != 0) * (i - candidate)
+
+
+@kernel
+def _share(values: Any, starts: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
+    taps, free = len(starts), 1
+    places, index = np.empty(count, np.int32), np.empty((count + TILE, taps), np.int32)
+    owners, twins = np.empty(1 << _SLOT_BITS, np.uint16), np.empty(_RUN, np.uint16)
+    window, place, kept = pointer(values), pointer(places), pointer(index)
+    for first in range(0, count, _RUN):
+        size, twin = min(_RUN, count - first), pointer(twins)
+        _find_twins(window, starts, first, size, pointer(owners), twin)
+        for i in range(size):
+            for tap in range(taps):
+                kept[free * taps + tap] = window[starts[tap] + first + i]
+            place[first + i] = free
+            place[first + i] = place[first + twin[i]]
+            free += twin[i] == i
     end = -(-free // TILE) * TILE
     index[0] = index[free:end] = 0
     return index[:end], places

@@ -11,7 +11,7 @@ from rarewatch.models.hiseq import HiSeqNetwork
 from rarewatch.models.kernels.fctcnn_cpu import FastNode
 from rarewatch.models.kernels.hiseq_cpu import FastHiSeq
 from rarewatch.models.kernels.tables import convolve
-from rarewatch.models.kernels.windows import as_index, consecutive, share
+from rarewatch.models.kernels.windows import Taps, as_index, consecutive
 from rarewatch.models.layers import Dropout, PiecewiseLinear
 
 shapes = {"rows": st.integers(1, 40), "length": st.integers(1, 20), "dimension": st.sampled_from([None, 3, 16, 32])}
@@ -63,11 +63,11 @@ def test_dropout_keeps_its_rate_its_scale_and_its_gradient(rate):
 
 @given(arrays(np.int32, array_shapes(min_dims=3, max_dims=3), elements=st.sampled_from([-(2**31), 0, 1])))
 def test_shared_windows_rebuild_the_batch_and_leave_the_padding_row_alone(windows):
-    index, places = share(windows)
+    index, places = Taps(windows.ravel(), tuple(range(0, windows.size, windows[0].size)), windows.shape[1:]).shared()
     assert np.array_equal(index[places].transpose(2, 0, 1), windows)
     assert places.min() == 1
     assert not index[0].any()
 
 
 def test_repeats_take_no_room():
-    assert share(np.tile(np.arange(5, dtype=np.int32), (3, 1000, 1)))[1].max() == 5
+    assert Taps.causal(np.ones((5, 1000), np.int32), 3, 1).shared()[1].max() == 3
