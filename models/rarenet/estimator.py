@@ -24,7 +24,7 @@ class RareNet(Estimator):
     normal: the names of the normal classes. None takes any class called normal or benign.
     rounds: of boosting.
     epochs: of the network. None takes more on small data.
-    balance: 0 weighs rows alike and 1 weighs classes alike.
+    balance: how far small classes are weighted up, from 0 (not at all) to 1 (each as if it had 2,000 rows).
     novelty: whether rows unlike any normal training row count as attacks.
     """
 
@@ -33,7 +33,7 @@ class RareNet(Estimator):
         normal: Sequence[str] | None = None,
         rounds: int = 200,
         epochs: int | None = None,
-        balance: float = 0.4,
+        balance: float = 0.7,
         novelty: bool = True,
         device: Literal["auto", "cpu", "cuda"] = "auto",
         random_state: int | None = None,

@@ -101,3 +101,12 @@ def test_a_tree_that_points_outside_itself_is_refused(fitted):
 def test_scoring_needs_neither_torch_nor_lightgbm():
     script = "import sys; from rarewatch import RareNet; assert not {'torch', 'lightgbm', 'numba'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_equal_rows_keep_their_labels_proportions_and_ample_classes_weigh_alike():
+    x = np.concatenate([np.zeros(16), np.arange(1, 9001)]).astype(np.float32)[:, None]
+    y = np.repeat([0, 1, 0, 1], [12, 4, 6000, 3000])
+    rows, weights = distinct_rows(Rows(x, y), 1)
+    repeated = rows.x[:, 0] == 0
+    assert np.ptp(weights[~repeated]) == 0
+    np.testing.assert_allclose(weights[repeated] / weights[~repeated][0], [3, 1])
