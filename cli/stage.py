@@ -78,12 +78,13 @@ def train() -> None:
 
     with TrainingDisplay() as display:
 
-        def stop_at_once(*_: object) -> None:
+        def stop_at_once(number: int, _: object) -> None:
             # Finished tasks are cached and the workers follow this process, so there is nothing to wait for.
             display.stop()
-            os._exit(130)
+            os._exit(128 + number)
 
-        signal.signal(signal.SIGINT, stop_at_once)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop_at_once)
         trained, cached = train(Workspace.find(), display.watch)
     _done(f"Trained {trained} of {trained + cached} runs" + (f"; {cached} came from the cache" if cached else ""))
 

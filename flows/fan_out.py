@@ -1,5 +1,6 @@
 """The training flow: every task that is not cached, longest first, on whichever worker is free."""
 
+import signal
 from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, Literal
@@ -30,9 +31,12 @@ def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
         return (worker.device != "cpu") == (step.uses_gpu and has_gpu) and all(key in work.cache for key in step.needs)
 
     runner: Any = ThreadPoolTaskRunner(max_workers=len(workers))
+    on_terminate = signal.getsignal(signal.SIGTERM)
 
     @flow(name="rarewatch-train", task_runner=runner, persist_result=False)
     def train() -> None:
+        # Prefect's own handler would wait for the running fits, then report to a server that has gone.
+        signal.signal(signal.SIGTERM, on_terminate)
         waiting, idle, failures = list(work.tasks), list(workers), []
         ended: SimpleQueue[tuple[Task, Worker, Any]] = SimpleQueue()
         while True:
