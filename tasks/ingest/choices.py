@@ -16,6 +16,7 @@ from ..schema import parse, yaml_text
 from ..specs import Spec
 
 DROPPED = "dropped with --drop"
+EMPTY = "no value in any row"
 # The name of the class that a file marks with `-` or a blank.
 UNNAMED_NORMAL = "Normal"
 

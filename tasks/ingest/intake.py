@@ -12,6 +12,7 @@ from ..reading.tally import Tally
 from ..reading.values import listed, quoted, value_counts
 from ..reading.words import words
 from ..specs import LABEL, PublishedFile, Spec
+from .choices import EMPTY
 from .ledger import raw_batches
 
 # Called with the bytes read and the bytes in all.
@@ -37,7 +38,7 @@ class Intake:
         self.spec = spec
         self.tallies = {source: Tally(source.name) for source in sources}
         self.class_counts = Counter[str]()
-        self.missing = dict.fromkeys(spec.features, 0)
+        self._nulls = dict.fromkeys(spec.columns, 0)
         self._rejected_by_class = Counter[str]()
         self._progress = progress or (lambda done, total: None)
 
@@ -48,11 +49,15 @@ class Intake:
             for batch in tally.count(reader.batches(source)):
                 self.class_counts.update(value_counts(batch.table[LABEL]))
                 self._rejected_by_class.update(row.label for row in batch.rejected if row.label)
-                for name in self.missing:
-                    self.missing[name] += batch.table[name].null_count
+                for name in self._nulls:
+                    self._nulls[name] += batch.table[name].null_count
                 self._progress(done + min(batch.position, source.stored_bytes), total)
                 yield batch
             done += source.stored_bytes
+
+    @property
+    def missing(self) -> dict[str, int]:
+        return {name: self._nulls[name] for name in self.spec.features}
 
     @property
     def new_classes(self) -> list[str]:
@@ -84,8 +89,19 @@ class Intake:
                 notes.append(f"The class {quoted(name)} lost {rejected:,} of its {rows_in:,} rows as unreadable.")
         if self.spec.own and self.new_classes:
             notes.append(f"New since the spec was written, and counted as attacks: {listed(self.new_classes)}.")
-        if empty := [name for name, count in self.missing.items() if count == self.class_counts.total()]:
+        return notes + self._column_notes()
+
+    def _column_notes(self) -> list[str]:
+        notes, rows, time = [], self.class_counts.total(), self.spec.time
+        if empty := [name for name, count in self.missing.items() if count == rows]:
             notes.append(f"No value in any row: {listed(empty)}.")
+        if filled := [name for name, why in self.spec.left_out.items() if why == EMPTY and self._nulls[name] < rows]:
+            notes.append(f"Left out as empty, but filled in later files (--keep brings them back): {listed(filled)}.")
+        if time and self._nulls[time]:
+            notes.append(
+                f"{quoted(time)} holds no clear time in {self._nulls[time]:,} of {rows:,} rows, which the time split "
+                "leaves out. Dates such as 03/04/2024 need `day_first` in the spec."
+            )
         return notes
 
 

@@ -19,6 +19,17 @@ from .table import Chunk, Table, check_width
 
 Record = dict[str, Any]
 
+_ZEEK_OPTIONAL = {
+    "service",
+    "duration",
+    "orig_bytes",
+    "resp_bytes",
+    "history",
+    "local_orig",
+    "local_resp",
+    "tunnel_parents",
+}
+
 
 class JsonLines(Table):
     sparse = True
@@ -27,6 +38,12 @@ class JsonLines(Table):
         self._head = _parse(stream.name, head)
         self._rest = rest
         super().__init__(stream, list(self._head.columns))
+
+    def may_omit(self, name: str) -> bool:
+        if "flow.start" in self.names:
+            # Suricata's other keys depend on the protocol.
+            return not name.startswith("flow.")
+        return "id.orig_h" in self.names and name in _ZEEK_OPTIONAL
 
     def pieces(self, wanted: Mapping[str, bool]) -> Iterator[Callable[[], Chunk]]:
         return chain([lambda: self._head], (partial(_parse, self.stream.name, block) for block in self._rest))

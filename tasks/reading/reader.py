@@ -17,7 +17,7 @@ from .names import match_names
 from .sources import Source
 from .table import Chunk, Table
 from .times import TIME, to_times
-from .values import listed, quoted, to_numbers, to_text
+from .values import listed, quoted, to_numbers, to_text, without_unit
 
 ARROW_TYPES = {"number": pa.float64(), "text": pa.string(), "time": TIME}
 
@@ -40,6 +40,10 @@ class _Typed:
     labels: pa.Array | None
     # By position in the chunk: the first column that could not be read, and why.
     faults: dict[int, tuple[str, str]]
+
+
+def _holds_bare_numbers(column: Column) -> bool:
+    return column.type == "number" and column.unit is None
 
 
 class Reader:
@@ -77,7 +81,7 @@ class Reader:
         """The source's rows, in bounded memory. Left-out and optional columns that it lacks are null."""
         with open_table(source) as table:
             match = self._match_header(table)
-            wanted = {found: self._columns[name].type == "number" for name, found in match.columns.items()}
+            wanted = {found: _holds_bare_numbers(self._columns[name]) for name, found in match.columns.items()}
             wanted |= dict.fromkeys(Seconds(table.names).evidence, True)
             if match.label is not None:
                 wanted[match.label] = False
@@ -109,12 +113,15 @@ class Reader:
         match = self._match(table.names)
         needed = [name for name, column in self._columns.items() if column.left_out is None and not column.optional]
         missing = [name for name in needed if name not in match.columns]
-        # JSON leaves out what is unset, so there only a mostly different set of keys shows a wrong file.
-        if missing and not (table.sparse and (len(missing) <= len(needed) / 2 or not table.names)):
+        if table.sparse and len(missing) <= len(needed) / 2:
+            # JSON leaves out what is unset.
+            missing = [name for name in missing if not (self._columns[name].gaps or table.may_omit(name))]
+        if missing and table.names:
             cause = "lacks" if table.has_header else "has no header, and so lacks"
+            way_out = ", or leave them out with --drop" * (self._need_labels and len(missing) < len(needed))
             raise RarewatchError(
                 f"{file} {cause} {len(missing)} of the dataset's {len(needed)} feature columns: {listed(missing)}. "
-                "Check that it is the right file, exported with the same columns."
+                f"Check that it is the right file, exported with the same columns{way_out}."
             )
         if self._need_labels and self._label and self._classes:
             if self._label.column is None and self._classes.of_path(file) is None:
@@ -137,7 +144,8 @@ class Reader:
         faults: dict[int, tuple[str, str]] = {}
         for name, found in match.columns.items():
             if self._columns[name].type == "number":
-                numbers[found], unreadable = to_numbers(chunk.columns[found], mark)
+                cells = without_unit(chunk.columns[found], self._columns[name].unit)
+                numbers[found], unreadable = to_numbers(cells, mark)
                 # No row is lost over a column that no model sees.
                 for index in unreadable.tolist() if self._columns[name].left_out is None else ():
                     reason = f"{quoted(name)} holds {quoted(chunk.columns[found][index])}, which is no clear number"

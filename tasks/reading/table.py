@@ -50,6 +50,10 @@ class Table(ABC):
         self.stream = stream
         self.names = list(names)
 
+    def may_omit(self, name: str) -> bool:
+        """Whether the file's exporter is known to leave this column out of rows that it does not apply to."""
+        return False
+
     @abstractmethod
     def pieces(self, wanted: Mapping[str, bool]) -> Iterator[Callable[[], Chunk]]:
         """Work that yields the chunks, in order. `wanted` says of each column whether to expect numbers."""

@@ -45,9 +45,11 @@ class Tally:
             raise RarewatchError(
                 f"{self.file}: every row has {first.reason}, and training needs labels. Label the flows first."
             )
-        advice = (
-            "Label those rows, or name their label with --normal" if first.column == LABEL else "Mend or remove them"
-        )
+        advice = "Mend or remove them"
+        if first.column == LABEL:
+            advice = "Label those rows, or name their label with --normal"
+        elif first.column:
+            advice += ", or give that column `type: text` in the spec if it holds codes"
         raise RarewatchError(
             f"{self.file}: {self.rejected:,} of {rows_in:,} rows cannot be read, over the limit of "
             f"{MAX_REJECTED_SHARE:.0%}. The first is on line {first.line:,}: {first.reason}. {advice}."

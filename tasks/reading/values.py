@@ -83,6 +83,13 @@ def to_numbers(column: pa.Array, mark: DecimalMark) -> tuple[pa.Array, np.ndarra
     return (pc.if_else(finite, column, None) if finite.false_count else column), unreadable
 
 
+def without_unit(column: pa.Array, unit: str | None) -> pa.Array:
+    """A cell with any other unit stays as it is, and so is no number."""
+    if unit is None or not pa.types.is_string(column.type):
+        return column
+    return pc.replace_substring_regex(column, rf"(\d)\s*\Q{unit}\E\s*$", r"\1")
+
+
 def _parse_numbers(cells: pa.Array, mark: DecimalMark) -> tuple[pa.Array, np.ndarray]:
     if mark != ",":
         try:

@@ -25,6 +25,10 @@ class Column(Strict):
     spellings: list[str] = Field(default_factory=list)
     # Some of the dataset's layouts lack it.
     optional: bool = False
+    # Some rows have no value in it, so JSON, which may leave such keys out, need not show it.
+    gaps: bool = False
+    # What follows each number, as in `12 ms`.
+    unit: str | None = None
     # For times such as 03/04/2024.
     day_first: bool | None = None
 

@@ -177,9 +177,10 @@ def test_features_that_all_give_the_class_away_stay_with_a_note(ingested):
     assert "Every feature gives the class away" in dataset.notes[0]
 
 
-@pytest.mark.parametrize(("cell", "reason"), [("{},250", "1234 or 1.234"), ("{} ms", "a unit in each cell")])
+@pytest.mark.parametrize(("cell", "reason"), [("{0},250", "1234 or 1.234"), ("{0} {1}", "mixed units")])
 def test_numbers_that_cannot_be_read_for_certain_do_not_become_categories(ingested, cell, reason):
-    rows = "".join(f"{cell.format(1 + row % 25)}\t{row % 3}\t{('normal', 'scan')[row % 2]}\n" for row in range(100))
+    cells = [cell.format(1 + row % 25, "ms" if row % 5 else "s") for row in range(100)]
+    rows = "".join(f"{cell}\t{row % 3}\t{('normal', 'scan')[row % 2]}\n" for row, cell in enumerate(cells))
     assert reason in ingested("delay\tsize\tclass\n" + rows).left_out["delay"]
 
 
@@ -227,3 +228,16 @@ def test_year_first_dates_say_nothing_of_day_and_month_in_later_files(ingested, 
 
 def test_a_list_of_codes_is_not_taken_for_a_decimal_comma(ingested):
     assert ingested(csv_of({"codes": ["0"] * (ROWS - 40) + ["a(1),b(2)"] * 40}, sep="\t")).features == ["codes"]
+
+
+def test_one_unit_in_every_cell_is_taken_off(ingested):
+    delays = np.arange(ROWS) * 7 % 51 / 2
+    columns = {
+        "delay": [f"{delay} ms" for delay in delays],
+        "load": ["5%", "0", "-"] * 200,
+        "net": ["4G", "5G", "5G"] * 200,
+    }
+    rows = ingested(csv_of(columns)).read()
+    assert rows["delay"].tolist() == delays.tolist()
+    assert rows["load"][:3].fillna(-1).tolist() == [5, 0, -1]
+    assert rows["net"][:2].tolist() == ["4G", "5G"]

@@ -9,6 +9,7 @@ from ...reading.values import pc
 from ...reading.words import words
 from . import vocabulary
 from .profile import MAX_CATEGORIES, Profile
+from .units import WITH_UNIT
 
 TIMESTAMP = "a timestamp"
 ADDRESS = "an address"
@@ -18,7 +19,6 @@ _IPV6 = "[0-9a-f:]*::[0-9a-f:.]*|([0-9a-f]+:){7}[0-9a-f]+"
 _MAC = "([0-9a-f]{2}[:-]){5}[0-9a-f]{2}"
 _ADDRESS = rf"(?i)^({_IPV4}([:/]\d+)?|{_IPV6}|{_MAC})$"
 _COMMA_UNCLEAR = r"^-?\d{1,3}(,\d{3})?$"
-_WITH_UNIT = r"^[\d.,]+ ?[\pL%/]{1,7}$"
 _CLOCK = r"^\d\d?:\d\d(:\d\d)?([.,]\d+)?( [AP]M)?$"
 # From 1998, when the oldest public captures were made, to 2040.
 _EPOCH_RANGE = (8.8e8, 2.21e9)
@@ -80,8 +80,8 @@ def _text_reason(name: str, profile: Profile) -> str | None:
     distinct = len(values.unique())
     if _share(values, _COMMA_UNCLEAR) >= 0.9 and _share(values, r"^-?\d+,\d+$"):
         return "1,234 could be 1234 or 1.234: save the file without thousands marks or decimal commas to learn from it"
-    if distinct > _ENOUGH and _share(values, _WITH_UNIT) >= 0.9:
-        return "numbers with a unit in each cell: remove the unit from the file to learn from them"
+    if distinct > _ENOUGH and _share(values, WITH_UNIT) >= 0.9:
+        return "numbers in mixed units: write them in one to learn from them"
     if distinct > 2 and not vocabulary.FREE_TEXT_WORDS.isdisjoint(words(name)[-1:]):
         return "free text, which names hosts and tools"
     if len(values) >= _ENOUGH and distinct > (0.9 if measures_traffic(name) else 0.5) * len(values):

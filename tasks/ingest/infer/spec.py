@@ -12,13 +12,14 @@ from ...reading.survey import Surveyed, survey
 from ...reading.tally import Tally
 from ...reading.values import listed, quoted
 from ...specs import LABEL, LABEL_DETAIL, Column, Label
-from ..choices import Choices
+from ..choices import EMPTY, Choices
 from .classes import choose_classes, choose_label, count_labels
 from .identifiers import ADDRESS, TIMESTAMP, identifier_reason, measures_traffic
 from .known import known_leaks
 from .profile import ColumnProfile, Profile
 from .restatements import named_restatement, unnamed_restatement
 from .text import describe_column, spec_text
+from .units import find_unit
 
 # This many rows with words, in a column of few different numbers, are more codes and not faults.
 _LATE_CODES = 20
@@ -32,8 +33,8 @@ def infer_spec(name: str, sources: Sequence[Source], choices: Choices) -> tuple[
     label = choose_classes(file, label_column, count_labels(sources, label_column), choices.normal)
     columns, surveyed = _find_columns(sources, label_column)
     profile = _profile(sources, columns, label)
-    if late := [name for name, column in profile.columns.items() if _is_text_after_all(column, profile)]:
-        columns |= {name: columns[name].model_copy(update={"type": "text"}) for name in late}
+    if retyped := _retyped(profile):
+        columns |= {name: columns[name].model_copy(update=changes) for name, changes in retyped.items()}
         profile = _profile(sources, columns, label)
 
     reasons, notes = _leave_out(columns, surveyed, profile, label)
@@ -104,6 +105,17 @@ def _profile(sources: Sequence[Source], columns: dict[str, Column], label: Label
     return profile
 
 
+def _retyped(profile: Profile) -> dict[str, dict[str, str]]:
+    """The columns whose values show another type than a count of words and numbers did."""
+    changes = {}
+    for name, column in profile.columns.items():
+        if _is_text_after_all(column, profile):
+            changes[name] = {"type": "text"}
+        elif unit := find_unit(profile.sampled(name)):
+            changes[name] = {"type": "number", "unit": unit}
+    return changes
+
+
 def _is_text_after_all(column: ColumnProfile, profile: Profile) -> bool:
     """Whether setting aside the rows with words in this column would lose real data."""
     are_codes = (
@@ -115,7 +127,7 @@ def _is_text_after_all(column: ColumnProfile, profile: Profile) -> bool:
 def _reason_to_leave_out(name: str, name_in_file: str, seen: Surveyed, profile: Profile, label: Label) -> str | None:
     column = profile.columns[name]
     if not column.present:
-        return "no value in any row"
+        return EMPTY
     original, _, repeat = name.rpartition(".")
     if repeat.isdigit() and original in profile.columns and profile.sample[name].equals(profile.sample[original]):
         return f"repeats {original}"

@@ -26,6 +26,7 @@ _FEW_KEYWORDS = 30
 def describe_column(name: str, column: Column, reason: str | None, optional: bool, profile: Profile) -> Column:
     changes: dict[str, Any] = {"left_out": reason, "optional": optional and reason is None}
     seen = profile.columns[name]
+    changes["gaps"] = reason is None and seen.present < profile.class_counts.total()
     if reason == TIMESTAMP:
         values = profile.sampled(name)
         day_first = find_day_first(values) if column.type == "text" else None
