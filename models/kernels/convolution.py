@@ -176,7 +176,7 @@ def backward(table: Any, index: Any, weight: Any, out: Any, gain: float, d_out: 
         elif to_table:
             _table_gradient(windows, block, transposed, d_table, zeros(WIDE), WIDE)
     as_torch = np.empty_like(weight)
-    _copy(d_weight.transpose(2, 1, 0), as_torch)
+    _copy(d_weight.transpose(1, 0, 2), as_torch.transpose(1, 2, 0))
     return d_table, as_torch, d_bias[: len(weight)]
 
 

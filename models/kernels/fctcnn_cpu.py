@@ -27,7 +27,7 @@ class FastNode(nn.Module):
         self.plain = plain
 
     def windows(self, x: Tensor) -> Windows:
-        inputs = Inputs.of(x, embedded=self.plain.embedding is not None)
+        inputs = Inputs.shared(x, embedded=self.plain.embedding is not None)
         first, places = Taps.causal(inputs.places, self.plain.first.kernel_size[0], 1).shared()
         second, places = Taps.causal(places, self.plain.second.kernel_size[0], 1).shared()
         return Windows(inputs, first, second, as_index(places.T))

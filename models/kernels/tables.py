@@ -17,22 +17,23 @@ from .windows import Taps, as_index, consecutive
 class Inputs(NamedTuple):
     """What the first table's rows stand for, and the places of the batch's positions in it."""
 
-    values: np.ndarray
-    features: np.ndarray
+    keys: np.ndarray  # for each row, a value's bits and its feature
     places: np.ndarray
 
     @classmethod
-    def of(cls, x: Tensor, embedded: bool) -> "Inputs":
-        # Only an embedding tells equal values of different features apart.
-        keys = np.empty((2, x.shape[1], len(x)), np.int32)
-        keys[0], keys[1] = x.numpy().view(np.int32).T, np.arange(x.shape[1])[:, None] * embedded
-        index, places = Taps(keys.ravel(), (0, x.numel()), keys.shape[1:]).shared()
-        return cls(index[:, 0].copy().view(np.float32), index[:, 1].copy(), places)
+    def shared(cls, x: Tensor, embedded: bool) -> "Inputs":
+        keys = _keys(x, embedded)
+        return cls(*Taps(keys.ravel(), (0, x.numel()), keys.shape[1:]).shared())
+
+    @classmethod
+    def unshared(cls, x: Tensor) -> "Inputs":
+        return cls(as_index(_keys(x, True).reshape(2, -1).T), consecutive(x.shape[1], len(x)))
 
     def table(self, embedding: PiecewiseLinear | None) -> Tensor:
+        values, features = self.keys[:, 0].copy().view(np.float32), self.keys[:, 1].copy()
         if embedding is None:
-            return torch.from_numpy(self.values[:, None])
-        index, shares = rowwise.corners(self.features, self.values, embedding.first.numpy(), embedding.last.numpy())
+            return torch.from_numpy(values[:, None])
+        index, shares = rowwise.corners(features, values, embedding.first.numpy(), embedding.last.numpy())
         shares[0] = 0
         return _apply(_Mix, F.pad(embedding.table(), (0, -embedding.dimension % LANES)), index, shares)
 
@@ -68,8 +69,15 @@ def add_rows(table: Tensor, other: Tensor, rows: np.ndarray) -> Tensor:
     return _apply(_AddRows, table, other, rows, not table.requires_grad)
 
 
+def _keys(x: Tensor, embedded: bool) -> np.ndarray:
+    """(2, length, rows). Only an embedding tells equal values of different features apart."""
+    keys = np.empty((2, x.shape[1], len(x)), np.int32)
+    keys[0], keys[1] = x.numpy().view(np.int32).T, np.arange(x.shape[1])[:, None] * embedded
+    return keys
+
+
 def _apply(function: type[torch.autograd.Function], *arguments: Any) -> Any:
-    # Without gradients, autograd's bookkeeping is a twentieth of a score.
+    # Scoring skips autograd's bookkeeping.
     return function.apply(*arguments) if torch.is_grad_enabled() else function.forward(SimpleNamespace(), *arguments)
 
 

@@ -5,6 +5,7 @@ of a batch can share one table row; a batch's *places*, (length, rows), say whic
 """
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,10 +47,12 @@ class Taps(NamedTuple):
         index, places = _share(self.values, self.starts, math.prod(self.shape))
         return index, places.reshape(self.shape)
 
-    def unshared(self) -> tuple[np.ndarray, np.ndarray]:
-        """The same, with a row for each position."""
-        windows = np.column_stack([self.values[start:][: math.prod(self.shape)] for start in self.starts])
-        return as_index(windows), consecutive(*self.shape)
+
+@lru_cache(maxsize=16)
+def unshared_index(length: int, rows: int, taps: int, dilation: int) -> np.ndarray:
+    """A causal layer's index, from consecutive places to consecutive places."""
+    values, starts, _ = Taps.causal(consecutive(length, rows), taps, dilation)
+    return as_index(np.column_stack([values[start : start + length * rows] for start in starts]))
 
 
 @kernel
