@@ -5,17 +5,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from ..base import Estimator, Rows, require
 from ..preprocessing import Encoder
-from .perceptron import Perceptron
-from .trees import Trees
+from .blend import Blend
 
-_WEIGHTS = "weights.safetensors"
 _USUAL_NORMAL = ("normal", "benign")
-TREE_SHARE = 0.75  # of the blended logits
-EARLY_DOUBT = 11.0  # unfamiliarity starts to weigh against the normal classes this far below even odds
 
 
 class RareNet(Estimator):
@@ -78,39 +73,20 @@ class RareNet(Estimator):
 
         seed, classes, is_normal = self._seed(), len(self.classes_), self.is_normal_
         rows, weights = distinct_rows(rows, self.balance)
-        self.trees_ = boost_classes(rows, weights, self.rounds, seed)
+        trees = boost_classes(rows, weights, self.rounds, seed)
         if self.novelty and not is_normal.all():
-            self.trees_ += boost_novelty(rows.x, is_normal[rows.y], classes, seed)
-        self.network_, self.history_ = train_network(
+            trees += boost_novelty(rows.x, is_normal[rows.y], classes, seed)
+        network, self.history_ = train_network(
             self.encoder_, rows, weights, validation, epochs=self.epochs, seed=seed, device=self.device
         )
-
-    @property
-    def doubts_(self) -> bool:
-        """Whether there are novelty trees. Their output follows the classes'."""
-        return bool((self.trees_.output == len(self.classes_)).any())
+        self.blend_ = Blend(trees, network, is_normal)
 
     def _predict_proba(self, x: np.ndarray) -> np.ndarray:
-        sums = self.trees_.sums(x, len(self.classes_) + 1).astype(np.float64)
-        logits = TREE_SHARE * sums[:, :-1] + (1 - TREE_SHARE) * self.network_.logits(x)
-        if not self.doubts_:
-            return softmax(logits, axis=1)
-        # A little doubt tips close calls; much of it hands the row to whichever attacks it resembles.
-        logits -= self.is_normal_ * np.logaddexp(0, sums[:, -1:] + EARLY_DOUBT) / 2
-        unfamiliar = expit(sums[:, -1:])
-        as_attack = softmax(np.where(self.is_normal_, -np.inf, logits), axis=1)
-        return (1 - unfamiliar) * softmax(logits, axis=1) + unfamiliar * as_attack
+        return self.blend_.probabilities(x)
 
     def _save(self, folder: Path) -> dict[str, Any]:
-        from safetensors.numpy import save
-
-        (folder / _WEIGHTS).write_bytes(save({**vars(self.trees_), **vars(self.network_)}))
+        self.blend_.write(folder)
         return {}
 
     def _restore(self, state: dict[str, Any], folder: Path) -> None:
-        from safetensors.numpy import load
-
-        arrays = load((folder / _WEIGHTS).read_bytes())
-        self.trees_ = Trees(**{name: arrays.pop(name) for name in Trees.__dataclass_fields__})
-        self.trees_.check(self.encoder_.width, len(self.classes_) + 1)
-        self.network_ = Perceptron(**arrays)
+        self.blend_ = Blend.read(folder, self.encoder_.width, self.is_normal_)

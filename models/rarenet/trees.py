@@ -1,11 +1,14 @@
 """Boosted trees as plain arrays, scored without branching (the idea of QuickScorer, Lucchese et al. 2015)."""
 
+import sys
 from dataclasses import dataclass
 
 import numpy as np
 
 LEAVES = 32  # a tree's leaves are the bits of one 32-bit word
 _PLAIN_LIMIT = 100_000_000  # node tests; below this, loading the compiled kernel takes longer than it saves
+_KERNEL = f"{str(__package__).rpartition('.')[0]}.kernels.trees"
+_FEWEST_FOR_KERNEL = 8  # rows: it always works on a full block
 _PLAIN_BLOCK = 1_000_000
 
 
@@ -50,7 +53,7 @@ class Trees:
 
     def sums(self, x: np.ndarray, outputs: int) -> np.ndarray:
         """(rows, outputs). Both ways add the same numbers in the same order, so they agree to the bit."""
-        if len(x) * self.kept.size <= _PLAIN_LIMIT:
+        if len(x) * self.kept.size <= _PLAIN_LIMIT and (_KERNEL not in sys.modules or len(x) < _FEWEST_FOR_KERNEL):
             blocks = np.array_split(x, 1 + len(x) * self.kept.size // _PLAIN_BLOCK)
             return np.concatenate([self.plain_sums(block, outputs) for block in blocks])
         from ..kernels.trees import tree_sums

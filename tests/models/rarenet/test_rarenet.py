@@ -95,7 +95,9 @@ def test_the_same_seed_gives_the_same_model_and_it_restores_whole(fitted, tmp_pa
 def test_a_tree_that_points_outside_itself_is_refused(fitted):
     for field, value in (("feature", 99), ("output", -1), ("kept", 0)):
         with pytest.raises(ValueError, match="points outside"):
-            replace(fitted.trees_, **{field: np.full_like(getattr(fitted.trees_, field), value)}).check(4, 3)
+            replace(fitted.blend_.trees, **{field: np.full_like(getattr(fitted.blend_.trees, field), value)}).check(
+                4, 3
+            )
 
 
 def test_scoring_needs_neither_torch_nor_lightgbm():
