@@ -1,7 +1,7 @@
 """JSON Lines, which include Zeek's JSON logs and Suricata's eve.json. Nested keys are joined by dots."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -40,10 +40,7 @@ class JsonLines(Table):
         super().__init__(stream, list(self._head.columns))
 
     def may_omit(self, name: str) -> bool:
-        if "flow.start" in self.names:
-            # Suricata's other keys depend on the protocol.
-            return not name.startswith("flow.")
-        return "id.orig_h" in self.names and name in _ZEEK_OPTIONAL
+        return exporter_omits(self.names, name)
 
     def pieces(self, wanted: Mapping[str, bool]) -> Iterator[Callable[[], Chunk]]:
         return chain([lambda: self._head], (partial(_parse, self.stream.name, block) for block in self._rest))
@@ -62,17 +59,33 @@ def _parse(name: str, block: Block) -> Chunk:
             continue
         if not isinstance(value, dict):
             problems[number] = "not a JSON object"
-        elif "uid" in value and "ts" in value:
-            records[number] = _zeek_row(_flat(value))
-        elif not _is_suricata(value):
-            records[number] = _flat(value)
-        elif value["event_type"] == "flow":
-            records[number] = _suricata_flow(_flat(value))
+        elif (row := as_row(value)) is not None:
+            records[number] = row
     keys = dict.fromkeys(chain.from_iterable(records.values()))
     check_width(name, len(keys))
-    columns = {key.strip(): _column([record.get(key) for record in records.values()]) for key in keys}
     lines = np.fromiter(records, dtype=np.int64)
-    return Chunk(columns, lines, problems, len(block) - len(records) - len(problems))
+    return Chunk(as_columns(records.values(), keys), lines, problems, len(block) - len(records) - len(problems))
+
+
+def as_row(value: Record) -> Record | None:
+    """A JSON object as a flat row; None for one of Suricata's events that are no flows."""
+    if "uid" in value and "ts" in value:
+        return _zeek_row(_flat(value))
+    if not _is_suricata(value):
+        return _flat(value)
+    return _suricata_flow(_flat(value)) if value["event_type"] == "flow" else None
+
+
+def as_columns(rows: Collection[Record], keys: Iterable[str]) -> dict[str, pa.Array]:
+    return {key.strip(): _column([row.get(key) for row in rows]) for key in keys}
+
+
+def exporter_omits(keys: Collection[str], name: str) -> bool:
+    """Whether the exporter that writes these keys leaves this one out of rows that it does not apply to."""
+    if "flow.start" in keys:
+        # Suricata's other keys depend on the protocol.
+        return not name.startswith("flow.")
+    return "id.orig_h" in keys and name in _ZEEK_OPTIONAL
 
 
 def _flat(record: Record, prefix: str = "") -> Record:

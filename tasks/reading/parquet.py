@@ -41,14 +41,14 @@ def _reporting_damage(name: str) -> Iterator[None]:
 
 
 def _chunk(batch: pa.RecordBatch, wanted: Mapping[str, bool], start: int) -> Chunk:
-    return Chunk({name: _plain(batch[name]) for name in wanted}, np.arange(start, start + batch.num_rows))
+    return Chunk({name: plain(batch[name]) for name in wanted}, np.arange(start, start + batch.num_rows))
 
 
-def _plain(column: pa.Array) -> pa.Array:
+def plain(column: pa.Array) -> pa.Array:
     """Numbers, or else the text that a CSV file would hold."""
     kind = column.type
     if pa.types.is_dictionary(kind):
-        return _plain(column.dictionary_decode())
+        return plain(column.dictionary_decode())
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return column
     if pa.types.is_duration(kind):

@@ -73,20 +73,26 @@ class Reader:
     def inspect(self, source: Source) -> Match:
         """Match a source's header without reading its rows."""
         with open_table(source) as table:
-            match = self._match_header(table)
-            every_column = {name: name for name in self._columns}
-            return replace(match, columns=every_column | match.columns) if table.sparse else match
+            return self.match(table)
 
     def batches(self, source: Source) -> Iterator[Batch]:
         """The source's rows, in bounded memory. Left-out and optional columns that it lacks are null."""
         with open_table(source) as table:
-            match = self._match_header(table)
-            wanted = {found: _holds_bare_numbers(self._columns[name]) for name, found in match.columns.items()}
-            wanted |= dict.fromkeys(Seconds(table.names).evidence, True)
-            if match.label is not None:
-                wanted[match.label] = False
-            for typed in table.map(partial(self._convert, table, match), wanted):
-                yield self._batch(table, typed)
+            yield from self.rows(table)
+
+    def match(self, table: Table) -> Match:
+        match = self._match_header(table)
+        every_column = {name: name for name in self._columns}
+        return replace(match, columns=every_column | match.columns) if table.sparse else match
+
+    def rows(self, table: Table) -> Iterator[Batch]:
+        match = self._match_header(table)
+        wanted = {found: _holds_bare_numbers(self._columns[name]) for name, found in match.columns.items()}
+        wanted |= dict.fromkeys(Seconds(table.names).evidence, True)
+        if match.label is not None:
+            wanted[match.label] = False
+        for typed in table.map(partial(self._convert, table, match), wanted):
+            yield self._batch(table, typed)
 
     def _match(self, names: Sequence[str]) -> Match:
         wanted = {name: column.aliases for name, column in self._columns.items()}

@@ -60,7 +60,7 @@ class Table(ABC):
 
     def map(self, convert: Callable[[Chunk], Result], wanted: Mapping[str, bool]) -> Iterator[Result]:
         """Parse and convert every chunk, several at a time where that delays none."""
-        run = map if self.stream.live else _map_ahead
+        run = map if self.stream.live else map_ahead
         return run(lambda parse: convert(parse()), self.pieces(wanted))
 
 
@@ -69,7 +69,7 @@ def check_width(name: str, columns: int) -> None:
         raise RarewatchError(f"{name} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Export fewer.")
 
 
-def _map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     # Executor.map would take in the whole file before yielding anything.
     threads = min(os.cpu_count() or 1, _MAX_THREADS)
     running: deque[Future[Result]] = deque()

@@ -1,5 +1,7 @@
 """Columns that say which row, host or moment this is, and not what the traffic did."""
 
+from ipaddress import IPv4Network
+
 import numpy as np
 import pyarrow as pa
 
@@ -18,6 +20,8 @@ _IPV4 = r"(\d{1,3}\.){3}\d{1,3}"
 _IPV6 = "[0-9a-f:]*::[0-9a-f:.]*|([0-9a-f]+:){7}[0-9a-f]+"
 _MAC = "([0-9a-f]{2}[:-]){5}[0-9a-f]{2}"
 _ADDRESS = rf"(?i)^({_IPV4}([:/]\d+)?|{_IPV6}|{_MAC})$"
+# For addresses written as numbers. Only the start of 10/8: all of it is wide enough to hold a real measurement.
+_LOCAL_NETWORKS = [IPv4Network(net) for net in ("192.168.0.0/16", "172.16.0.0/12", "10.0.0.0/13")]
 _COMMA_UNCLEAR = r"^-?\d{1,3}(,\d{3})?$"
 _CLOCK = r"^\d\d?:\d\d(:\d\d)?([.,]\d+)?( [AP]M)?$"
 # From 1998, when the oldest public captures were made, to 2040.
@@ -40,10 +44,10 @@ def identifier_reason(name: str, profile: Profile) -> str | None:
     if not vocabulary.SERIAL_WORDS.isdisjoint(words(name)[-1:]) and len(values.unique()) > _ENOUGH:
         return "an identifier"
     by_values = _text_reason if values.type == pa.string() else _number_reason
-    return _name_reason(name) or (by_values(name, profile) if len(values) else None)
+    return name_reason(name) or (by_values(name, profile) if len(values) else None)
 
 
-def _name_reason(name: str) -> str | None:
+def name_reason(name: str) -> str | None:
     key = name_key(name)
     for pattern, reason in (
         (vocabulary.ADDRESS, ADDRESS),
@@ -65,8 +69,12 @@ def _share(values: pa.Array, pattern: str) -> float:
 
 
 def _holds_addresses(values: pa.Array) -> bool:
-    # Of the distinct values, since some exporters fill most rows with 0.
-    return values.type == pa.string() and _share(values.unique(), _ADDRESS) >= 0.5
+    if values.type == pa.string():
+        # Of the distinct values, since some exporters fill most rows with 0.
+        return _share(values.unique(), _ADDRESS) >= 0.5
+    numbers = values.to_numpy()
+    local = sum(np.count_nonzero((int(net[0]) <= numbers) & (numbers <= int(net[-1]))) for net in _LOCAL_NETWORKS)
+    return 2 * local > len(numbers) and bool((numbers % 1 == 0).all())
 
 
 def _text_reason(name: str, profile: Profile) -> str | None:
@@ -81,7 +89,7 @@ def _text_reason(name: str, profile: Profile) -> str | None:
     if _share(values, _COMMA_UNCLEAR) >= 0.9 and _share(values, r"^-?\d+,\d+$"):
         return "1,234 could be 1234 or 1.234: save the file without thousands marks or decimal commas to learn from it"
     if distinct > _ENOUGH and _share(values, WITH_UNIT) >= 0.9:
-        return "numbers in mixed units: write them in one to learn from them"
+        return "numbers with mixed units or unclear marks: write them plainly to learn from them"
     if distinct > 2 and not vocabulary.FREE_TEXT_WORDS.isdisjoint(words(name)[-1:]):
         return "free text, which names hosts and tools"
     if len(values) >= _ENOUGH and distinct > (0.9 if measures_traffic(name) else 0.5) * len(values):
@@ -96,8 +104,10 @@ def _number_reason(name: str, profile: Profile) -> str | None:
     column, distinct, named = profile.columns[name], len(np.unique(values)), words(name)
     if distinct > _ENOUGH and not vocabulary.TIME_WORDS.isdisjoint(named) and _often_the_clock(values):
         return "holds the capture's clock time in many rows"
-    if measures_traffic(name):
+    if measures_traffic(name) and not vocabulary.SOME_PORT.fullmatch(name_key(name)):
         return None
+    if _holds_addresses(profile.sampled(name)):
+        return ADDRESS
     seconds = epoch_seconds(np.quantile(values, [0.01, 0.99], method="nearest"))
     if _EPOCH_RANGE[0] < seconds[0] <= seconds[1] < min(_EPOCH_RANGE[1], seconds[0] + _MAX_CAPTURE_SECONDS):
         return TIMESTAMP
