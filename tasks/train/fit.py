@@ -13,10 +13,12 @@ import pandas as pd
 
 from ...models.base import Estimator
 from ..params import ModelEntry
+from ..profile import Profile
 from .estimators import build
 
 STATE = "state.json"
 FACTS = "facts.json"
+PROFILE = "profile.json"
 
 
 class Labelled(NamedTuple):
@@ -64,10 +66,12 @@ def fit_model(job: Job, device: str, device_name: str, parts: list[dict[str, byt
         probabilities["validation"] = estimator.predict_proba(job.validation.x)
     if not all(np.isfinite(values).all() for values in probabilities.values()):
         raise ValueError("training diverged: the model's probabilities are not finite.")
+    profile = Profile.of(estimator, job.normal, job.train, job.validation)
     with TemporaryDirectory() as folder:
         state = estimator.save(Path(folder))
         files = {f"model/{path.name}": path.read_bytes() for path in Path(folder).iterdir()}
     for side, values in probabilities.items():
         np.save(buffer := BytesIO(), values)
         files[f"{side}.npy"] = buffer.getvalue()
+    files[PROFILE] = profile.model_dump_json().encode()
     return {**files, STATE: json.dumps(state).encode(), FACTS: json.dumps(facts).encode()}

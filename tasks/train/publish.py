@@ -14,12 +14,13 @@ from ..files import read_json, replacing, write_json
 from ..fingerprint import file_digest
 from ..model_card import ModelCard, Origin
 from ..params import Params
+from ..profile import Profile
 from ..specs import LABEL
 from ..split import load_split
 from ..workspace import Workspace
 from .cache import TaskCache
 from .champion import choose_champion, crown
-from .fit import FACTS, STATE
+from .fit import FACTS, PROFILE, STATE
 from .plan import Run, libraries
 
 _PREDICTIONS = {"test": "predictions.parquet", "validation": "validation.parquet"}
@@ -67,6 +68,7 @@ def _write_run(workspace: Workspace, run: Run, budget: float, folder: Path) -> N
         classes=state["classes"],
         files={path.name: file_digest(path) for path in sorted((folder / "model").iterdir())},
         spec=dataset.spec,
+        profile=Profile.model_validate_json(files[PROFILE]),
         state=state,
     )
     normal_rows = 0
@@ -79,12 +81,13 @@ def _write_run(workspace: Workspace, run: Run, budget: float, folder: Path) -> N
             is_attack = ~labels[LABEL].isin(dataset.normal).to_numpy()
             rule = AlertRule.fit(attack_log_odds(probabilities, card.is_normal), is_attack, budget)
             card, normal_rows = card.model_copy(update={"alerts": rule}), int((~is_attack).sum())
-        by_class = pd.DataFrame(probabilities, columns=_probability_columns(card))
-        predictions = pd.concat([pd.DataFrame({"row": rows}), labels, card.verdicts(probabilities), by_class], axis=1)
+        verdicts = card.verdicts(probabilities, with_probabilities=True)
+        predictions = pd.concat([pd.DataFrame({"row": rows}), labels, verdicts], axis=1)
         predictions.to_parquet(folder / _PREDICTIONS[side], index=False)
     card.write(folder / "model")
     alerts = {"threshold": card.alerts.threshold, "budget": budget, "normal_validation_rows": normal_rows}
     about = {"key": run.key, "estimator": run.entry.estimator, "params": run.entry.params}
+    about["importance"] = card.profile.importance
     write_json(folder / "run.json", {**json.loads(files[FACTS]), **about, **alerts})
 
 
@@ -96,12 +99,9 @@ def _unpublish(folder: Path, key: str) -> dict[str, bytes] | None:
         files = {f"model/{name}": (folder / "model" / name).read_bytes() for name in card.files}
         for side, name in _PREDICTIONS.items():
             if side == "test" or (folder / name).exists():
-                np.save(buffer := BytesIO(), pd.read_parquet(folder / name)[_probability_columns(card)].to_numpy())
+                np.save(buffer := BytesIO(), pd.read_parquet(folder / name)[card.probability_columns].to_numpy())
                 files[f"{side}.npy"] = buffer.getvalue()
     except (OSError, ValueError, KeyError):
         return None  # absent or damaged, so it trains again
+    files[PROFILE] = card.profile.model_dump_json().encode()
     return {**files, STATE: json.dumps(card.state).encode(), FACTS: (folder / "run.json").read_bytes()}
-
-
-def _probability_columns(card: ModelCard) -> list[str]:
-    return [f"p_{name}" for name in card.classes]
