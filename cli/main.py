@@ -9,7 +9,7 @@ import typer
 
 from ..errors import RarewatchError
 from ..tasks.workspace import Workspace
-from . import data, stage
+from . import data, score, stage
 from .console import err, out, printable
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(data.app, name="data")
+app.add_typer(score.app)
 app.add_typer(stage.app, name="stage", hidden=True)
 
 

@@ -1,6 +1,7 @@
 """The result tables."""
 
 from rich import box
+from rich.console import Console
 from rich.table import Column, Table
 
 from ..tasks.report import summary
@@ -8,14 +9,14 @@ from ..tasks.workspace import Workspace
 from .console import out, printable
 
 
-def print_table(columns: list[str], rows: list[list[str]]) -> None:
+def print_table(columns: list[str], rows: list[list[str]], to: Console = out) -> None:
     headers = [Column(printable(name), justify="right" if place else "left") for place, name in enumerate(columns)]
     table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))
     # Wider than the terminal is better than figures cut short.
-    table.width = out.measure(table, options=out.options.update_width(10_000)).maximum
-    out.print(table, crop=False)
+    table.width = to.measure(table, options=to.options.update_width(10_000)).maximum
+    to.print(table, crop=False)
 
 
 def print_results(workspace: Workspace) -> None:

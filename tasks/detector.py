@@ -1,30 +1,124 @@
 """A trained detector, loaded from its model folder."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from ..models.base import Estimator
+from ..errors import RarewatchError, did_you_mean
 from ..models.catalog import estimator_class
-from .model_card import ModelCard, damaged
+from ..models.preprocessing import Encoder
+from ..models.rarenet.blend import Blend
+from .model_card import CARD, ModelCard, damaged, stamp
+from .reading import Batch, Reader
+from .reading.memory import InMemory
+from .reading.table import Table
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from ..models.base import Estimator
+
+_BLOCK = 16_384  # rows held in encoded form at a time
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class LoadedRareNet:
+    """RareNet without its scikit-learn class, since that import takes longer than all else in a small job."""
+
+    encoder_: Encoder
+    blend_: Blend
+
+    def predict_proba(self, rows: pd.DataFrame) -> np.ndarray:
+        blocks = (rows.iloc[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
+        return np.concatenate([self.blend_.probabilities(self.encoder_.transform(block)) for block in blocks])
 
 
 @dataclass(frozen=True)
 class Detector:
     card: ModelCard
-    estimator: Estimator
+    estimator: "Estimator | LoadedRareNet"
 
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """`predicted`, `score` and `alert` for each row, under the frame's own index."""
-        return self.card.verdicts(self.estimator.predict_proba(frame)).set_axis(frame.index)
+    def predict(self, frame: Any, probabilities: bool = False) -> pd.DataFrame:
+        """`predicted`, `score` and `alert` for each row, under the frame's own index, and on request each `p_<class>`.
+
+        Columns and values are matched as they are in a file: by name, and however they are spelt.
+        """
+        frame = pd.DataFrame(frame)
+        batch = self.read(InMemory.of_frame(frame))
+        for row in batch.rejected[:1]:
+            raise RarewatchError(f"The frame, row {frame.index[row.line]}: {row.reason}. Mend it or make it NaN.")
+        return self.verdicts(batch.table, probabilities).set_axis(frame.index)
+
+    def warm_up(self, large_batches: bool = False) -> None:
+        """Score a first row now, since that one waits for compiled code to load."""
+        self.predict([self.card.usual_row] * (_BLOCK // 4 if large_batches else 1))
+
+    def read(self, table: Table) -> Batch:
+        (batch,) = self.reader.rows(table)
+        return batch
+
+    @cached_property
+    def reader(self) -> Reader:
+        spec = self.card.spec
+        return Reader({name: spec.columns[name] for name in spec.features}, headerless=spec.headerless)
+
+    def probabilities(self, rows: pa.Table) -> np.ndarray:
+        """For rows that the reader has typed."""
+        if not len(rows):
+            return np.empty((0, len(self.card.classes)))
+        return self.estimator.predict_proba(rows.select(self.card.spec.features).to_pandas(use_threads=False))
+
+    def verdicts(self, rows: pa.Table, probabilities: bool = False) -> pd.DataFrame:
+        return self.card.verdicts(self.probabilities(rows), probabilities)
 
 
-def load(path: str | Path) -> Detector:
-    """Load a model folder. Nothing in it is ever run as code."""
-    folder = Path(path)
+def find_model(model: str | PathLike[str]) -> Path:
+    """The folder that `model` names: a model's, a run's, or in a workspace the champion of that dataset."""
+    path = Path(model)
+    for folder in (path, path / "model"):
+        if (folder / CARD).is_file():
+            return folder
+    try:
+        champions = Workspace.find().champion(path.name).parent
+    except RarewatchError:
+        champions = None
+    names = sorted(card.parent.name for card in champions.glob(f"[!.]*/{CARD}")) if champions else []
+    if champions and str(model) in names:
+        return champions / model
+    if path.exists():
+        raise RarewatchError(f"{path} is no model folder: it has no {CARD}.")
+    advice = did_you_mean(str(model), names) if names else "In a workspace, `rarewatch run --splits clean` picks one."
+    raise RarewatchError(f"'{model}' is neither a model folder nor a dataset with a champion. {advice}")
+
+
+def load(path: str | PathLike[str]) -> Detector:
+    """Load a model folder, or in a workspace a dataset's champion by that name. Nothing in it is run as code."""
+    folder = find_model(path)
+    # A champion can be swapped between the reading of two of its files, which must not mix two models.
+    for _ in range(_ATTEMPTS):
+        before = stamp(folder)
+        try:
+            detector = _load(folder)
+            if stamp(folder) == before:
+                return detector
+        except (RarewatchError, OSError):
+            if stamp(folder) == before:
+                raise
+    raise RarewatchError(f"{folder} keeps changing while it is read. Try again.")
+
+
+def _load(folder: Path) -> Detector:
     card = ModelCard.read(folder)
     try:
-        return Detector(card, estimator_class(card.estimator).restore(card.state, folder))
+        if card.estimator != "RareNet":
+            return Detector(card, estimator_class(card.estimator).restore(card.state, folder))
+        encoder = Encoder.restore(card.state["encoder"])
+        return Detector(card, LoadedRareNet(encoder, Blend.read(folder, encoder.width, card.is_normal)))
     except Exception as error:
         raise damaged(folder, str(error).rstrip(".")) from None
