@@ -15,13 +15,13 @@ columns:
   src_port: {left_out: a source port}
   dst_port: {min: 0, max: 65535}
   protocol: {type: text, spellings: [icmp, tcp, udp]}
-  service: text
+  service: {type: text, gaps: true}
   state: text
   duration: {min: 0}
   packets_out: {min: 1}
   packets_in: {min: 0}
   bytes_out: {min: 0}
   bytes_in: {min: 0}
-  round_trip_ms: {min: 0}
+  round_trip_ms: {min: 0, gaps: true}
   host_connections: {min: 1}
   host_error_rate: {min: 0, max: 1}

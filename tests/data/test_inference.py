@@ -18,6 +18,7 @@ def columns():
         "address": [f"10.0.0.{host}" for host in random.integers(1, 9, ROWS)],
         "v6 address": [f"fe80::{host:x}" for host in random.integers(1, 9, ROWS)],
         "hardware address": random.choice(["00:1a:2b:3c:4d:5e", "00:1a:2b:3c:4d:5f"], ROWS),
+        "address as a number": 0xC0A80000 + random.integers(1, 9, ROWS),
         "counter": np.arange(ROWS) * 3,
         "shuffled counter": random.permutation(ROWS),
         "token": [f"C{number:x}z" for number in random.integers(2**40, size=ROWS)],
@@ -66,7 +67,7 @@ def test_leaks_are_found_by_their_values_and_honest_features_stay(ingested, colu
         ("StartTime,SrcAddr,Sport,DstAddr", "Dport,sTos,SrcBytes"),
         ("Date first seen,Src IP Addr,Src Pt,attackID", "Dst Pt,Flows,Tos"),
         ("Unnamed: 0,Flow ID,id.orig_p,pkSeqID,difficulty", "id.resp_p,protocol_id,Protocol Type,Idle Mean"),
-        ("Scr_IP,Scr_port,Des_IP,sp,Dataset", "Des_port,dp,Bad_checksum,file_activity"),
+        ("Scr_IP,Scr_port,Des_IP,sp,port_src,Dataset", "Des_port,dp,Bad_checksum,file_activity"),
         ("tcp.stream,tcp.seq_raw,tcp.ack_raw,wlan.seq", "tcp.len,tcp.ack,ip.frag_offset"),
         ("src_mac,is_attack", "src_ip_bytes,ct_dst_sport_ltm,dst_host_same_src_port_rate,dns_label_count"),
     ],
@@ -135,6 +136,7 @@ def test_normal_classes(ingested, column, labels, given, normal):
         ("1,tcp,normal\n2,udp,scan\n", {}, "Candidates: 'column_2'.*'column_3'.*-1 is the last"),
         ("size,label\n1,0\n2,1\n", {}, r"which class.*'0' \(1 rows\), '1' \(1 rows\).*--normal 0"),
         ("size,label\n1,normal\n2,Background\n3,bot\n", {}, "which class.*'normal'.*'Background'"),
+        ("size,label\n1,Normal-DoS\n2,Normal\n", {}, "as in --normal Normal;"),
         ("size,label\n1,ok\n", {"normal": ("fine",)}, "never holds 'fine'. It holds 'ok'"),
         ("size,label\n1,ok\n", {"label": "lable"}, "Did you mean 'label'"),
         ("1,ok\n", {"label": "0"}, "positions run from 1 to 2"),
@@ -177,7 +179,9 @@ def test_features_that_all_give_the_class_away_stay_with_a_note(ingested):
     assert "Every feature gives the class away" in dataset.notes[0]
 
 
-@pytest.mark.parametrize(("cell", "reason"), [("{0},250", "1234 or 1.234"), ("{0} {1}", "mixed units")])
+@pytest.mark.parametrize(
+    ("cell", "reason"), [("{0},250", "1234 or 1.234"), ("{0} {1}", "mixed units"), ("{0},250 ms", "unclear marks")]
+)
 def test_numbers_that_cannot_be_read_for_certain_do_not_become_categories(ingested, cell, reason):
     cells = [cell.format(1 + row % 25, "ms" if row % 5 else "s") for row in range(100)]
     rows = "".join(f"{cell}\t{row % 3}\t{('normal', 'scan')[row % 2]}\n" for row, cell in enumerate(cells))
@@ -193,6 +197,7 @@ def test_a_source_port_after_both_addresses_is_told_from_a_byte_count(ingested):
     hosts = {"a": "192.0.2.1", "b": "192.0.2.2", "c": random.integers(1024, 65535, ROWS)}
     ports, packets = random.choice([80, 443, 5000], ROWS), random.integers(1, 20, ROWS)
     assert ingested(csv_of(hosts | {"d": ports}, header=False), label="-1").features == ["column_4"]
+    assert ingested(csv_of(hosts | {"d": ports}, header=["a", "b", "port 1", "port 2", "y"])).features == ["port 2"]
     assert ingested(csv_of(hosts | {"d": packets}, header=False), label="-1").features == ["column_3", "column_4"]
 
 
@@ -211,8 +216,8 @@ def test_clocks_and_positions_are_left_out_and_spans_stay(ingested):
 def test_the_time_split_follows_the_start_time_and_not_the_day(ingested):
     start = 1.7e9 + np.arange(ROWS) // 2 * 600
     days = pd.to_datetime(start, unit="s").strftime("%Y-%m-%d")
-    dataset = ingested(csv_of({"date": days, "stime": start, "ltime": start + np.arange(ROWS), "size": 1}))
-    assert dataset.time_column == "stime"
+    dataset = ingested(csv_of({"date": days, "frame.time": start, "ltime": start + np.arange(ROWS), "size": 1}))
+    assert dataset.time_column == "frame.time"
 
 
 @pytest.mark.parametrize(("afternoon", "ordered"), [("01:10:00", False), ("13:10:00", True), ("01:10:00 PM", True)])
@@ -241,3 +246,18 @@ def test_one_unit_in_every_cell_is_taken_off(ingested):
     assert rows["delay"].tolist() == delays.tolist()
     assert rows["load"][:3].fillna(-1).tolist() == [5, 0, -1]
     assert rows["net"][:2].tolist() == ["4G", "5G"]
+
+
+def test_one_garbled_row_does_not_turn_numbers_into_text(ingested):
+    dataset = ingested(csv_of({"dur": np.arange(ROWS) * 7 % 601 / 8}) + "flows,packets\n")
+    assert (dataset.features, dataset.categorical) == (["dur"], [])
+    assert [row["line"] for row in dataset.rejected] == [ROWS + 2]
+
+
+def test_a_stamp_that_most_rows_lack_does_not_order_them(ingested):
+    assert ingested(csv_of({"icmp.timestamp": [0] * (ROWS - 2) + [7e7, 8e7], "size": 1})).time_column is None
+
+
+def test_a_built_in_file_under_another_name_keeps_its_time(ingested, rows_of):
+    rows = [{"attack_cat": name, "stime": 1421927414 + row} for row, name in enumerate(["Normal", "Worms"])]
+    assert ingested(rows_of("unsw-nb15", *rows, header=False), label="-2").time_column == "column_29"

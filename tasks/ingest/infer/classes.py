@@ -98,7 +98,8 @@ def choose_classes(file: str, column: str, labels: Counter[str], normal_values: 
 
 def _plainly_normal(file: str, column: str, counts: Counter[str]) -> list[str]:
     likely = list(filter(sounds_normal, counts))
-    if likely and all(set(words(name)) <= {*NORMAL_WORDS, "traffic"} - {"background"} for name in likely):
+    plain = [name for name in likely if set(words(name)) <= {*NORMAL_WORDS, "traffic"} - {"background"}]
+    if likely and plain == likely:
         return likely
     negative = [name for name in counts if label_key(name) in ("0", "false", "no")]
     if ATTACK_FLAG.fullmatch(name_key(column)) and len(counts) == 2 and len(negative) == 1:
@@ -106,7 +107,7 @@ def _plainly_normal(file: str, column: str, counts: Counter[str]) -> list[str]:
     candidates = [name for name, _ in counts.most_common()]
     candidates.sort(key=lambda name: name not in likely)
     shown = ", ".join(f"{quoted(name)} ({counts[name]:,} rows)" for name in candidates[:12])
-    example = next(iter(likely or negative or filter(is_unlabelled, candidates)), "VALUE")
+    example = next(iter(plain or likely or negative or filter(is_unlabelled, candidates)), "VALUE")
     raise RarewatchError(
         f"{file}: cannot tell which class of {quoted(column)} is normal traffic. Candidates: {shown}"
         f"{' and more' * (len(counts) > 12)}. Name each normal one, as in --normal {shlex.quote(example)}; "

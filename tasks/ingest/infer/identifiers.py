@@ -74,7 +74,7 @@ def _holds_addresses(values: pa.Array) -> bool:
         return _share(values.unique(), _ADDRESS) >= 0.5
     numbers = values.to_numpy()
     local = sum(np.count_nonzero((int(net[0]) <= numbers) & (numbers <= int(net[-1]))) for net in _LOCAL_NETWORKS)
-    return 2 * local > len(numbers) and bool((numbers % 1 == 0).all())
+    return bool(2 * local > len(numbers) and (numbers % 1 == 0).all())
 
 
 def _text_reason(name: str, profile: Profile) -> str | None:
@@ -102,15 +102,16 @@ def _text_reason(name: str, profile: Profile) -> str | None:
 def _number_reason(name: str, profile: Profile) -> str | None:
     values = profile.sampled(name).to_numpy()
     column, distinct, named = profile.columns[name], len(np.unique(values)), words(name)
+    measures = measures_traffic(name) and not vocabulary.SOME_PORT.fullmatch(name_key(name))
+    first, last = epoch_seconds(np.quantile(values, [0.01, 0.99], method="nearest"))
+    if not measures and _EPOCH_RANGE[0] < first <= last < min(_EPOCH_RANGE[1], first + _MAX_CAPTURE_SECONDS):
+        return TIMESTAMP
     if distinct > _ENOUGH and not vocabulary.TIME_WORDS.isdisjoint(named) and _often_the_clock(values):
         return "holds the capture's clock time in many rows"
-    if measures_traffic(name) and not vocabulary.SOME_PORT.fullmatch(name_key(name)):
+    if measures:
         return None
     if _holds_addresses(profile.sampled(name)):
         return ADDRESS
-    seconds = epoch_seconds(np.quantile(values, [0.01, 0.99], method="nearest"))
-    if _EPOCH_RANGE[0] < seconds[0] <= seconds[1] < min(_EPOCH_RANGE[1], seconds[0] + _MAX_CAPTURE_SECONDS):
-        return TIMESTAMP
     # pandas saves its index as a first column without a name, and sampling puts that out of order.
     nameless = [other for other in profile.columns if is_positional(other)]
     if nameless == [name] == [positional_name(0)] and len(profile.columns) > 1 and column.whole:

@@ -79,7 +79,7 @@ def _leave_out(
     for name, column in columns.items():
         name_in_file = next(iter(column.aliases), name)
         if reason := _reason_to_leave_out(name, name_in_file, surveyed[name], profile, label):
-            reasons.setdefault(name, reason)
+            reasons[name] = reason
     rest = [name for name in columns if name not in reasons]
     restating = {name: reason for name in rest if (reason := unnamed_restatement(name, profile, label.normal))}
     if rest and len(restating) == len(rest):
@@ -118,10 +118,12 @@ def _retyped(profile: Profile) -> dict[str, dict[str, str]]:
 
 def _is_text_after_all(column: ColumnProfile, profile: Profile) -> bool:
     """Whether setting aside the rows with words in this column would lose real data."""
-    are_codes = (
-        column.by_class is not None and len(column.values) <= _FEW_CODES and column.rejected.total() >= _LATE_CODES
-    )
-    return are_codes or any(label and rows > profile.class_counts[label] for label, rows in column.rejected.items())
+    may_be_codes = column.by_class is not None and len(column.values) <= _FEW_CODES
+    if may_be_codes and column.rejected.total() >= _LATE_CODES:
+        return True
+    # One garbled row makes a class of its own, which is not worth a column of measurements.
+    spared = 0 if may_be_codes else 1
+    return any(label and rows > max(profile.class_counts[label], spared) for label, rows in column.rejected.items())
 
 
 def _reason_to_leave_out(name: str, name_in_file: str, seen: Surveyed, profile: Profile, label: Label) -> str | None:

@@ -31,7 +31,9 @@ def describe_column(name: str, column: Column, reason: str | None, optional: boo
         values = profile.sampled(name)
         day_first = find_day_first(values) if column.type == "text" else None
         times = to_times(values, ".", day_first)
-        if times.null_count < 0.1 * len(times) and len(times.unique()) > 1:
+        # A protocol's own stamp, such as ICMP's, is 0 in most rows.
+        unset = column.type == "number" and 2 * (values.to_numpy() == 0).sum() > len(values)
+        if times.null_count < 0.1 * len(times) and len(times.unique()) > 1 and not unset:
             changes |= {"type": "time", "day_first": day_first}
     elif reason is None and column.type == "number" and seen.present:
         changes |= {"min": seen.low, "max": seen.high}

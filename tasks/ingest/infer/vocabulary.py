@@ -9,7 +9,11 @@ ADDRESS = re.compile(
     rf"(ipv[46]|ip|id|eth|in|out)?(({_EITHER_END})(ip|ipv[46]|mac|host|h|(ip|ipv[46]|mac)?addr(ess)?)|[sd](ip|addr|mac))"
     r"(dec|int|num)?|ip|ipaddr(ess)?|mac|macaddr(ess)?|host(name)?"
 )
-SOURCE_PORT = re.compile(rf"(l4|id|tcp|udp|flow)?(({_SOURCE})(port|pt|p|transportport)|sport|spt?)(no|num|number)?")
+SOURCE_PORT = re.compile(
+    rf"(l4|id|tcp|udp|flow)?(({_SOURCE})(port|pt|p|transportport)|port({_SOURCE})|sport|spt?)(no|num|number)?"
+)
+# Of no stated end, so only its values can tell.
+SOME_PORT = re.compile(r"(from)?port[a1]?")
 TIME = re.compile(
     r"ts|[sl]time|date(time)?|.*timestamp|(date|src2dst|dst2src|bidirectional)?(first|last)(seen|switched)(ms)?"
     r"|(flow)?(start|end)(time|date|seconds|milliseconds)?|epoch"
