@@ -2,9 +2,9 @@
 
     python benchmarks/train.py data/raw [--device cuda] [--threads 1]
 
-The baseline is timed over a fixed number of steps and scaled to the whole job. Ours is the estimator's own `fit` or
-`predict_proba` on raw columns, so its time includes the encoding, which the baseline's leaves out. Both are warmed up
-first, so neither pays for compiling or loading its kernels.
+The baseline is timed over a fixed number of steps and scaled to the whole job. Ours is the estimator's own `fit` on
+raw columns, so its time includes the encoding, which the baseline's training leaves out. Both are warmed up first, so
+neither pays for compiling or loading its kernels.
 """
 
 import argparse
@@ -92,17 +92,18 @@ def warmed_up(data: Labelled, device: Device) -> tuple[HiSeqTCN, FCTCNN]:
     return hiseq.fit(*data), chain.fit(*data)
 
 
-def scoring(name: str, model: Estimator, X: pd.DataFrame) -> Result:
-    """On the CPU, where models score. The baseline gets whichever batch size suits it best."""
+def scoring(name: str, model: Estimator, X: pd.DataFrame, sizes: tuple[int, ...] = ()) -> Result:
+    """From raw columns on both sides, on the CPU. The baseline gets the batch size that suits it best."""
     x = torch.from_numpy(model.encode(X))
-    if isinstance(model, FCTCNN):
-        networks, sample, sizes = [baseline.Node().eval() for _ in model.nodes_], x[:512], (16, 64, 256)
+    if isinstance(model, FCTCNN):  # its levels all cost the same
+        network, copies, sample, sizes = baseline.Node(), len(model.nodes_), x[:512], sizes or (16, 64, 256)
     else:
-        networks, sample, sizes = [baseline.hiseq(x.shape[1], len(model.classes_)).eval()], x[:8192], (128, 256, 1024)
-    # A chain's levels all cost the same.
-    fastest = min(seconds(partial(baseline.score, networks[:1], sample, size)) for size in sizes)
-    plain = fastest * len(networks) * len(x) / len(sample)
-    return Result(f"{name}, scoring {len(X):,} rows", plain, seconds(partial(model.predict_proba, X)))
+        network, copies, sample = baseline.hiseq(x.shape[1], len(model.classes_)), 1, x[:8192]
+    times = {size: seconds(partial(baseline.score, network, sample, size)) for size in sizes or (128, 256, 1024)}
+    best = min(times, key=times.__getitem__)
+    plain = times[best] * copies * len(x) / len(sample) + seconds(partial(model.encode, X))
+    ours = seconds(partial(model.predict_proba, X))
+    return Result(f"{name}, scoring {len(X):,} rows (baseline in batches of {best:,})", plain, ours)
 
 
 def on_cpu(train: Labelled, test: Labelled) -> Iterator[Result]:
@@ -119,6 +120,7 @@ def on_cpu(train: Labelled, test: Labelled) -> Iterator[Result]:
     yield from levels
     yield Result("FCTCNN, paper recipe, whole chain", sum(r.plain for r in levels), sum(r.ours for r in levels))
     yield scoring("HiSeq-TCN", hiseq, train[0])
+    yield scoring("HiSeq-TCN", hiseq, train[0], sizes=(8192,))
     yield scoring("FCTCNN", chain, test[0])
     fast = HiSeqTCN(device="cpu", random_state=43)
     fast.fit(train[0][:512], train[1][:512])

@@ -1,6 +1,6 @@
 """The training benchmark's baseline: both papers' networks as ordinary eager PyTorch, with PyTorch's defaults."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -66,6 +66,6 @@ def stepper(
 
 
 @torch.inference_mode()
-def score(networks: Sequence[nn.Module], x: Tensor, batch_size: int) -> list[Tensor]:
-    batches = x.unsqueeze(1).split(batch_size)
-    return [torch.cat([network(batch) for batch in batches]).softmax(dim=1) for network in networks]
+def score(network: nn.Module, x: Tensor, batch_size: int) -> Tensor:
+    network.eval()
+    return torch.cat([network(batch) for batch in x.unsqueeze(1).split(batch_size)]).softmax(dim=1)

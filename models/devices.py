@@ -67,6 +67,7 @@ class Replayed:
     def close(self) -> None:
         with _CAPTURING:  # a graph unregisters from the default generator, as a capture registers
             self._graphs.clear()
+            torch.cuda.empty_cache()  # a graph's memory is not reused, and cannot be reclaimed during a later capture
 
     def _run_and_record(self, batches: Tensor, rates: Tensor) -> tuple[torch.cuda.CUDAGraph, Tensor, Tensor]:
         cudnn = torch.backends.cudnn

@@ -9,8 +9,9 @@ import pandas as pd
 Scaling = Literal["none", "min-max", "log", "rank", "bins"]
 
 UNKNOWN = 0  # the code of a category that training never saw, or saw too rarely to keep
-_SCALED_LIMIT = 1e4  # a scaled value far outside the training range must not overflow a network
-_RAW_LIMIT = 1e30  # leaves room for sums within float32
+SCALED_LIMIT = 1e4  # a scaled value far outside the training range must not overflow a network
+RAW_LIMIT = 1e30  # leaves room for sums within float32
+DONOR_GRID = 4096  # steps in the training range, when measuring distances to donors
 _DONORS = 2048  # bounds both the model's size and the cost of imputing a row
 _BLOCK = 16_384  # rows encoded at a time, so that temporaries stay in cache
 
@@ -131,7 +132,7 @@ class Encoder:
     def _rescale(self, unscaled: np.ndarray, column: Column) -> np.ndarray:
         if self.scaling in ("none", "bins"):
             return unscaled
-        limit = _SCALED_LIMIT * column.scale
+        limit = SCALED_LIMIT * column.scale
         return np.clip(unscaled - column.shift, -limit, limit) / column.scale
 
     def _encode(self, table: pd.DataFrame, fill: bool) -> np.ndarray:
@@ -177,7 +178,7 @@ def _numbers(values: pd.Series) -> np.ndarray:
         numbers = values.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise ValueError(f"column '{values.name}' held numbers in training, but not here: {error}") from None
-    clipped = np.clip(numbers, -_RAW_LIMIT, _RAW_LIMIT)
+    clipped = np.clip(numbers, -RAW_LIMIT, RAW_LIMIT)
     clipped[np.isinf(numbers)] = np.nan
     return clipped
 
@@ -225,10 +226,10 @@ def _copy_from_nearest(rows: np.ndarray, donors: np.ndarray) -> None:
     if not len(incomplete):
         return
     # On a grid of whole numbers the products are exact, so a tie falls the same way in any batch.
-    grid = np.rint(donors * 4096)
+    grid = np.rint(donors * DONOR_GRID)
     terms = np.hstack([grid**2, -2 * grid]).T
     for chunk in np.array_split(incomplete, -(-len(incomplete) // 512)):
         values = rows[chunk]
         known = ~np.isnan(values)
-        distances = np.hstack([known, np.rint(np.nan_to_num(values).astype(np.float64) * 4096)]) @ terms
+        distances = np.hstack([known, np.rint(np.nan_to_num(values).astype(np.float64) * DONOR_GRID)]) @ terms
         rows[chunk] = np.where(known, values, donors[distances.argmin(axis=1)])

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from ...models.preprocessing import _RAW_LIMIT, _SCALED_LIMIT, UNKNOWN, Column, Encoder
+from ...models.preprocessing import DONOR_GRID, RAW_LIMIT, SCALED_LIMIT, UNKNOWN, Column, Encoder
 from ..reading.values import NO_TEXT
 from ..specs import Spec
 from .graph import Graph, Value
 
 # The graph's logarithm can differ from numpy's in the last bits, and trees can tell a knot from a hair above it.
 _ROUNDING = 4e-15
-_DONOR_GRID = 4096
 
 
 def encode(graph: Graph, encoder: Encoder, spec: Spec) -> Value:
@@ -20,7 +19,7 @@ def encode(graph: Graph, encoder: Encoder, spec: Spec) -> Value:
         if column.categories is None:
             is_finite = graph.Less(graph.Abs(raw), np.inf, dtype=bool)
             gap = column.median if encoder.missing == "median" else np.nan
-            numbers = raw.at_least(-_RAW_LIMIT).at_most(_RAW_LIMIT).where(is_finite, column.median)
+            numbers = raw.at_least(-RAW_LIMIT).at_most(RAW_LIMIT).where(is_finite, column.median)
             scaled = _position(graph, numbers, column.knots) if encoder.scaling == "bins" else _scale(numbers, column)
             outputs.append(scaled.where(is_finite, gap) if np.isnan(gap) else scaled)
             if column.flagged:
@@ -50,7 +49,7 @@ def _codes(graph: Graph, text: Value, categories: list[str | None], any_case: li
 
 
 def _scale(numbers: Value, column: Column) -> Value:
-    limit = _SCALED_LIMIT * column.scale
+    limit = SCALED_LIMIT * column.scale
     return (numbers - column.shift).at_least(-limit).at_most(limit) / column.scale
 
 
@@ -67,8 +66,8 @@ def _position(graph: Graph, numbers: Value, knots: list[float]) -> Value:
 
 
 def _copy_from_nearest(graph: Graph, rows: Value, donors: np.ndarray) -> Value:
-    known, grid = graph.Not(graph.IsNaN(rows, dtype=bool)), np.rint(donors * _DONOR_GRID)
-    on_grid = graph.Round(rows.where(known, 0).cast(float) * _DONOR_GRID)
+    known, grid = graph.Not(graph.IsNaN(rows, dtype=bool)), np.rint(donors * DONOR_GRID)
+    on_grid = graph.Round(rows.where(known, 0).cast(float) * DONOR_GRID)
     distances = known.cast(float) @ (grid**2).T + on_grid @ (-2 * grid).T
     nearest = graph.ArgMin(distances, axis=1, keepdims=0, dtype=np.int64)
     return rows.where(known, graph.Gather(donors.astype(np.float32), nearest))
