@@ -39,10 +39,13 @@ class LoadedRareNet:
         return np.concatenate([self.blend_.probabilities(self.encoder_.transform(block)) for block in blocks])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Detector:
     card: ModelCard
     estimator: "Estimator | LoadedRareNet"
+
+    def __repr__(self) -> str:
+        return f"<Detector {self.card.name}>"
 
     def predict(self, frame: Any, probabilities: bool = False) -> pd.DataFrame:
         """`predicted`, `score` and `alert` for each row, under the frame's own index, and on request each `p_<class>`.

@@ -24,9 +24,11 @@ def class_importance(model: Any, classes: Sequence[str], rows: pd.DataFrame, lab
     each = max(_ROWS // len(present), _FEWEST_PER_CLASS)
     chosen = np.concatenate([np.resize(random.permutation(np.flatnonzero(codes == code)), each) for code in present])
 
+    names = [str(classes[code]) for code in present]
+
     def own_probability(fitted: Any, table: pd.DataFrame, truth: np.ndarray) -> dict[str, float]:
         own = fitted.predict_proba(table)[np.arange(len(truth)), truth].reshape(-1, each).mean(axis=1)
-        return {classes[code]: value for code, value in zip(present, own, strict=True)}
+        return dict(zip(names, own, strict=True))
 
     sample = rows.iloc[chosen].reset_index(drop=True)
     falls: Any = permutation_importance(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_ROWS = 128  # always as many at a time: a matrix product's rounding depends on its shape, and a row's score must not
+_ROWS = 128  # always as many at a time, since a matrix product's rounding depends on its shape
 
 
 @dataclass(frozen=True)

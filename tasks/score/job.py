@@ -15,12 +15,15 @@ from .drift import Drift
 from .inputs import Inputs
 from .totals import Totals
 
+_BACKLOG_ROWS = 50
+
 
 class Job:
     def __init__(self, detector: Detector, inputs: Inputs, *, alerts_only: bool, probabilities: bool) -> None:
         self._detector, self._inputs = detector, inputs
         self._alerts_only, self._probabilities = alerts_only, probabilities
         self.live = any(source.live for source in inputs.sources)
+        self._cold = self.live and detector.card.estimator == "RareNet"
         self.totals = Totals(detector.card.spec.label.normal)
         self.drift = Drift(detector.card)
 
@@ -47,6 +50,10 @@ class Job:
         return ({"unreadable": unreadable} if self.totals.unreadable else {}) | self.drift.notices()
 
     def _score(self, batch: Batch) -> tuple[Batch, pd.DataFrame]:
+        # A pipe hands a big file over in batches that are each too small to make the model load its fast path.
+        if self._cold and len(batch.table) > _BACKLOG_ROWS and self.totals.scored > 10 * _BACKLOG_ROWS:
+            self._detector.warm_up(large_batches=True)
+            self._cold = False
         return batch, self._detector.verdicts(batch.table, self._probabilities)
 
     def _rows(self, batch: Batch, verdicts: pd.DataFrame) -> pa.Table:

@@ -32,7 +32,8 @@ class RefusedError(Exception):
 
 
 def read_records(detector: Detector, body: bytes) -> pa.Table:
-    records = _flat_records(body)
+    given = _records(body)
+    records = [_flat(index, record) for index, record in enumerate(given)]
     spec = detector.card.spec
     keys = dict.fromkeys(key for record in records for key in record)
     if len(keys) > MAX_COLUMNS:
@@ -45,6 +46,10 @@ def read_records(detector: Detector, body: bytes) -> pa.Table:
         if absent := [field for field in fields if field not in record and not exporter_omits(record, field)]:
             advice = "is missing; send null where its value is unknown"
             raise RefusedError(422, *(Fault(["records", index, name], f"{quoted(name)} {advice}") for name in absent))
+    # A list is read as its items joined by commas, and [1, 234] must not become 1,234.
+    for field in (field for name, field in found.items() if spec.columns[name].type == "number"):
+        for index in (index for index, record in enumerate(given) if type(record.get(field)) is list):
+            raise RefusedError(422, Fault(["records", index, field], f"{quoted(field)} holds a list, not a number"))
     # Only what a model reads, since other keys would cost a cell in every record.
     columns = as_columns(records, [*fields, *Seconds(names).evidence])
     batch = detector.read(InMemory("The request", columns, len(records)))
@@ -54,7 +59,7 @@ def read_records(detector: Detector, body: bytes) -> pa.Table:
     return batch.table
 
 
-def _flat_records(body: bytes) -> list[dict[str, Any]]:
+def _records(body: bytes) -> list[Any]:
     try:
         content = from_json(body)
     except ValueError as error:
@@ -64,9 +69,10 @@ def _flat_records(body: bytes) -> list[dict[str, Any]]:
         raise RefusedError(422, Fault(["records"], 'send {"records": [...]}, with one object for each flow'))
     if len(records) > MAX_RECORDS:
         raise RefusedError(413, Fault(["records"], f"over the limit of {MAX_RECORDS:,} records; send several requests"))
-    rows = []
-    for index, record in enumerate(records):
-        if not isinstance(record, dict) or (row := as_row(record)) is None:
-            raise RefusedError(422, Fault(["records", index], "not an object that describes a flow"))
-        rows.append(row)
-    return rows
+    return records
+
+
+def _flat(index: int, record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict) or (row := as_row(record)) is None:
+        raise RefusedError(422, Fault(["records", index], "not an object that describes a flow"))
+    return row
