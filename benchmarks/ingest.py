@@ -6,16 +6,14 @@ Each side runs in a process of its own, imports included.
 """
 
 import argparse
-import os
 import shutil
 import statistics
-import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from processes import measure
 
 NAME = "cic-ids2017"
 TILE_ROWS = 100_000
@@ -34,14 +32,6 @@ frame.to_parquet("pandas.parquet")
 print(len(frame))
 """,
 }
-
-
-@dataclass(frozen=True)
-class Run:
-    rows: int
-    seconds: float
-    cpu_seconds: float
-    peak_megabytes: float
 
 
 def write_flows(root: Path, megabytes: int) -> None:
@@ -72,18 +62,6 @@ def write_flows(root: Path, megabytes: int) -> None:
             file.write(rows)
 
 
-def measure(code: str, root: Path) -> Run | None:
-    """None if the process failed, as pandas does where memory runs out."""
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-c", code], cwd=root, stdout=subprocess.PIPE) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status or process.stdout is None:
-            return None
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(int(process.stdout.read()), seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
-
-
 def compare(megabytes: int, repeats: int) -> None:
     with TemporaryDirectory() as folder:
         root = Path(folder)
@@ -91,7 +69,9 @@ def compare(megabytes: int, repeats: int) -> None:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_flows, root, megabytes).result()
         size = (root / "data" / "raw" / NAME / "flows.csv").stat().st_size / 1e6
-        turns = [{side: measure(code, root) for side, code in SIDES.items()} for _ in range(repeats)]
+        turns = [
+            {side: measure([sys.executable, "-c", code], root) for side, code in SIDES.items()} for _ in range(repeats)
+        ]
     runs = {side: [run for turn in turns if (run := turn[side])] for side in SIDES}
     seconds = {side: statistics.median(run.seconds for run in found) for side, found in runs.items() if found}
     for side, found in runs.items():
@@ -101,7 +81,7 @@ def compare(megabytes: int, repeats: int) -> None:
         cpu_seconds = statistics.median(run.cpu_seconds for run in found)
         speed = f"{seconds['pandas'] / seconds[side]:.2f}×" if "pandas" in seconds else ""
         print(
-            f"| {size:,.0f} MB | {found[0].rows:,} | {side} | {seconds[side]:.1f} | {cpu_seconds:.1f} "
+            f"| {size:,.0f} MB | {int(found[0].output):,} | {side} | {seconds[side]:.1f} | {cpu_seconds:.1f} "
             f"| {max(run.peak_megabytes for run in found):,.0f} MB | {speed} |",
             flush=True,
         )
