@@ -1,15 +1,16 @@
 """The first stage: refuse what would fail later, and fingerprint each stage's code."""
 
-from ..errors import RarewatchError
+from ..errors import RarewatchError, did_you_mean
 from ..models.catalog import MODULES
 from .files import sweep_partials, write_text
 from .fingerprint import code_fingerprint, digest
 from .params import Params, load_params
-from .specs import DEMO, load_spec
+from .specs import DEMO, added_names, built_in_names, load_spec
+from .train.champion import restore_champion
 from .workspace import Workspace
 
 STAGE_CODE = {
-    "demo": ["tasks.ingest.demo"],
+    "demo": ["tasks.ingest.demo", "tasks.specs.demo"],
     "ingest": ["tasks.ingest"],
     "validate": ["tasks.validate"],
     "split": ["tasks.split"],
@@ -19,16 +20,22 @@ STAGE_CODE = {
 
 
 def check(workspace: Workspace) -> None:
-    preflight(workspace, load_params(workspace))
+    params = load_params(workspace)
+    preflight(workspace, params)
     for folder in (workspace.root / "data", workspace.reports, workspace.scratch):
         sweep_partials(folder)
     for stage, modules in STAGE_CODE.items():
         write_text(workspace.code / stage, code_fingerprint(*modules) + "\n")
+    for dataset in params.datasets:
+        restore_champion(workspace, dataset)
 
 
 def preflight(workspace: Workspace, params: Params) -> None:
     for dataset in params.datasets:
         _check_dataset(workspace, dataset, params.splits)
+    known = sorted({*added_names(workspace), *built_in_names()})
+    for name in params.split.unseen.keys() - known:
+        raise RarewatchError(f"params.yaml: split.unseen: unknown dataset '{name}'. {did_you_mean(name, known)}")
     _check_models(workspace, params)
 
 
@@ -45,7 +52,7 @@ def _check_models(workspace: Workspace, params: Params) -> None:
     # This imports torch, which a run with nothing to do should not wait for: remember what has passed.
     passed = workspace.scratch / "checked-models"
     settings = params.model_dump(include={"model", "device"})
-    verdict = digest([settings, code_fingerprint(*MODULES.values())])
+    verdict = digest([settings, code_fingerprint("tasks.train.estimators", *MODULES.values())])
     if params.device != "cuda" and passed.is_file() and passed.read_text() == verdict:
         return
     from .train.estimators import check_entry

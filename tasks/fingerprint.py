@@ -10,7 +10,7 @@ from typing import Any
 
 from .workspace import PACKAGE
 
-_RESOURCES = {".yaml", ".html", ".css", ".js"}
+_RESOURCES = {".html", ".css", ".js"}
 
 
 def digest(value: Any) -> str:
@@ -34,7 +34,8 @@ def code_fingerprint(*modules: str) -> str:
 
 
 def _sources(module: Path) -> Iterator[Path]:
-    return (path for path in (module.parent / f"{module.name}.py", module / "__init__.py") if path.is_file())
+    files = (module.parent / f"{module.name}{suffix}" for suffix in (".py", ".yaml"))
+    return (path for path in (*files, module / "__init__.py") if path.is_file())
 
 
 @cache

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from itertools import product
 
-from ...models.catalog import MODULES
+from ...models.catalog import MODULES, estimator_class
 from ..dataset import Dataset
 from ..fingerprint import code_fingerprint, digest
 from ..params import ModelEntry, Params
@@ -36,15 +36,19 @@ def libraries() -> dict[str, str]:
 
 def plan(workspace: Workspace, params: Params) -> list[Run]:
     entries = {model: params.model[model] for model in params.models}
-    recipes = {
-        model: [entry.model_dump(), code_fingerprint("tasks.train.fit", MODULES[entry.estimator]), libraries()]
-        for model, entry in entries.items()
-    }
+    recipes = {model: _recipe(entry, params.device) for model, entry in entries.items()}
     runs = []
     for name, split in product(params.datasets, params.splits):
         dataset, sides = Dataset(workspace, name), load_split(workspace, name, split)
         data = [dataset.fingerprint, dataset.features, dataset.normal, sides.fingerprint]
         for model, seed in product(params.models, params.seeds):
-            key = digest([data, recipes[model], seed, params.device])
+            key = digest([data, recipes[model], seed])
             runs.append(Run(name, split, model, seed, entries[model], key))
     return runs
+
+
+def _recipe(entry: ModelEntry, device: str) -> list[object]:
+    # Asked in this order, the default never waits for torch.
+    chosen = device if device != "auto" and estimator_class(entry.estimator).uses_gpu else None
+    code = code_fingerprint("tasks.train.fit", "tasks.train.rows", MODULES[entry.estimator])
+    return [entry.model_dump(), code, libraries(), chosen]

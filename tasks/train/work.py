@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from threading import Lock
 
-import numpy as np
 import pandas as pd
 
 from ..dataset import Dataset
@@ -17,6 +16,7 @@ from .estimators import build
 from .fit import Job, Labelled, fit_model, fit_part
 from .hardware import device_name
 from .plan import Run
+from .rows import read_rows, training_rows
 
 _ASSEMBLY_SHARE = 0.02  # of a chain's cost: it only joins the levels and scores
 
@@ -56,8 +56,8 @@ class Work:
         return partial(fit_model, job, kind, device_name(device), [self.cache.get(key) for key in task.needs])
 
     def _tasks(self, run: Run) -> list[Task]:
-        dataset = Dataset(self.workspace, run.dataset)
-        labels = dataset.read([LABEL], self._sides(run.dataset, run.split, run.entry.validation_cut)[0])[LABEL]
+        dataset, sides = Dataset(self.workspace, run.dataset), load_split(self.workspace, run.dataset, run.split)
+        labels = dataset.read([LABEL], training_rows(sides.train, sides.validation, run.entry.validation_cut))[LABEL]
         estimator = build(run.entry, normal=dataset.normal)
         cost = estimator.cost(len(labels), len(dataset.features), len(labels.unique()))
         parts = [
@@ -67,18 +67,6 @@ class Work:
         cost *= _ASSEMBLY_SHARE if parts else 1
         return [*parts, Task(run.name, run.key, run, cost, estimator.uses_gpu, needs=tuple(p.key for p in parts))]
 
-    def _sides(self, name: str, split: str, validation_cut: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        sides = load_split(self.workspace, name, split)
-        if validation_cut:
-            return sides.train, sides.validation, sides.test
-        return np.union1d(sides.train, sides.validation), sides.validation[:0], sides.test
-
     def _read_rows(self, name: str, split: str, validation_cut: bool) -> tuple[Labelled, Labelled | None, pd.DataFrame]:
-        dataset = Dataset(self.workspace, name)
-        train, validation, test = self._sides(name, split, validation_cut)
-
-        def labelled(rows: np.ndarray) -> Labelled:
-            frame = dataset.read([*dataset.features, LABEL], rows)
-            return Labelled(frame.loc[:, dataset.features], frame.loc[:, LABEL])
-
-        return labelled(train), labelled(validation) if len(validation) else None, dataset.read(dataset.features, test)
+        sides = load_split(self.workspace, name, split)
+        return read_rows(Dataset(self.workspace, name), sides.train, sides.validation, sides.test, validation_cut)

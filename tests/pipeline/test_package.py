@@ -49,11 +49,16 @@ def test_the_wheel_starts_on_the_demo_and_an_edit_marks_only_the_stages_behind_i
     command(tmp_path, "rarewatch", "init", "w", env={"PYTHONPATH": str(installed)})
     assert "datasets: [demo]" in (tmp_path / "w/params.yaml").read_text()
     before = fingerprints()
-    for edited, stage in (("models/losses.py", "train"), ("tasks/report/templates/extra.css", "report")):
+    for edited, stages in (
+        ("models/losses.py", ["train"]),
+        ("tasks/report/templates/extra.css", ["report"]),
+        ("tasks/specs/demo.yaml", ["demo"]),
+        ("tasks/specs/nsl-kdd.yaml", []),  # a workspace has its own copy
+    ):
         with (installed / "rarewatch" / edited).open("a") as file:
             file.write("\n")
         after = fingerprints()
-        assert [name for name in after if after[name] != before[name]] == [stage]
+        assert [name for name in after if after[name] != before[name]] == stages
         before = after
 
 
