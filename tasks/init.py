@@ -33,13 +33,20 @@ def init(folder: Path) -> Workspace:
     if not shutil.which("git"):
         raise RarewatchError("git is not installed, and a workspace is a git repository. Install git and try again.")
     workspace = Workspace(folder.resolve())
-    subprocess.run(["git", "init", "--quiet", workspace.root], check=True)
+    workspace.root.mkdir(parents=True, exist_ok=True)
+    _git(workspace, "init", "--quiet")
     dvc.init(workspace)
     shutil.copyfile(PACKAGE / "dvc.yaml", workspace.root / "dvc.yaml")
     write_text(workspace.params, yaml_text(edited_params(PACKAGE / "params.yaml", DEFAULT_SELECTION)))
     write_text(workspace.root / ".gitignore", "/.venv/\n" + GITIGNORE)
     write_text(workspace.root / ".dvcignore", DVCIGNORE)
-    subprocess.run(["git", "add", "--all"], cwd=workspace.root, check=True)
+    _git(workspace, "add", "--all")
     # Where git has no author yet, the files stay staged for the user's first commit.
     subprocess.run(["git", "commit", "-m", "Start a rarewatch workspace"], cwd=workspace.root, capture_output=True)
     return workspace
+
+
+def _git(workspace: Workspace, *words: str) -> None:
+    done = subprocess.run(["git", *words], cwd=workspace.root, capture_output=True, text=True)
+    if done.returncode:
+        raise RarewatchError(f"`git {words[0]}` failed in {workspace.root}: {done.stderr.strip()}")

@@ -1,9 +1,10 @@
 """The schema of params.yaml."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, model_validator
 from ruamel.yaml import CommentedSeq
 
 from ..errors import RarewatchError, did_you_mean
@@ -70,9 +71,11 @@ class AlertParams(Strict):
 
 
 class ModelEntry(Strict):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     estimator: str
     validation_cut: bool = True
-    params: dict[str, Any] = Field(default_factory=dict)
+    params: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class Params(Strict):
@@ -95,7 +98,15 @@ class Params(Strict):
 
 
 def load_params(workspace: Workspace) -> Params:
-    return parse(Params, read_yaml(workspace.params), workspace.params.name)
+    return parse_params(read_yaml(workspace.params))
+
+
+def parse_params(document: Any) -> Params:
+    params = parse(Params, document, "params.yaml")
+    # dvc.yaml names the top-level keys, and DVC would stop at the first stage that misses one.
+    for key, default in params.model_dump(exclude=params.model_fields_set).items():
+        raise RarewatchError(f"params.yaml: '{key}' is missing. For the default, add `{key}: {json.dumps(default)}`.")
+    return params
 
 
 def edited_params(path: Path, selection: dict[str, list[Any]]) -> Any:

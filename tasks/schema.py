@@ -29,11 +29,13 @@ class Strict(BaseModel):
 
 def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
     """Read YAML 1.2, as DVC does."""
+    yaml = YAML(typ="rt" if keep_comments else "safe", pure=True)
+    yaml.preserve_quotes = True
     try:
-        return YAML(typ="rt" if keep_comments else "safe", pure=True).load(path)
+        return yaml.load(path)
     except FileNotFoundError:
         raise RarewatchError(f"{path} is missing. Restore it with `git checkout -- {path.name}`.") from None
-    except YAMLError as error:
+    except (YAMLError, ValueError) as error:  # an impossible date raises the second
         raise RarewatchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
 
 
@@ -53,6 +55,8 @@ def parse(schema: type[Model], value: Any, source: str | Path) -> Model:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"])
         cause = first["msg"].removeprefix("Value error, ")
-        if first["type"] not in ("value_error", "missing"):
+        if first["type"] == "too_short" and not first["input"]:
+            cause = "cannot be empty."
+        elif first["type"] not in ("value_error", "missing"):
             cause += f", not {first['input']!r}."
         raise RarewatchError(f"{source}: {place + ': ' if place else ''}{cause}") from None
