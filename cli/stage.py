@@ -11,8 +11,18 @@ from .console import err, printable
 
 app = typer.Typer()
 
-# Set by `rarewatch run`, which prints the results itself, whether or not the report stage had to run.
+# Set by `rarewatch run`, which holds the workspace, and prints the results whether or not the report stage ran.
 UNDER_RUN = "RAREWATCH_UNDER_RUN"
+
+
+@app.callback()
+def hold_workspace(context: typer.Context) -> None:
+    from ..tasks.dvc import exclusive, follow_holder
+
+    if UNDER_RUN in os.environ:
+        follow_holder(Workspace.find())
+    else:
+        context.with_resource(exclusive(Workspace.find()))
 
 
 def _working(message: str) -> AbstractContextManager[object]:
@@ -80,8 +90,12 @@ def train() -> None:
 
         def stop_at_once(number: int, _: object) -> None:
             # Finished tasks are cached and the workers follow this process, so there is nothing to wait for.
-            display.stop()
-            os._exit(128 + number)
+            try:
+                display.stop()
+                if number == signal.SIGINT:
+                    _done("Stopped. The finished tasks are kept: run again to resume.")
+            finally:
+                os._exit(128 + number)
 
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop_at_once)

@@ -31,9 +31,13 @@ def sweep_partials(folder: Path) -> None:
         shutil.rmtree(leftover, ignore_errors=True)
 
 
-def write_text(target: Path, text: str) -> None:
+def write_bytes(target: Path, content: bytes) -> None:
     with replacing(target) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
+
+
+def write_text(target: Path, text: str) -> None:
+    write_bytes(target, text.encode())
 
 
 def write_json(target: Path, value: Any) -> None:

@@ -4,23 +4,28 @@ from typing import Any
 
 from . import dvc
 from .check import preflight
-from .files import write_text
-from .params import Params, edited_params
-from .schema import parse, yaml_text
+from .files import write_bytes, write_text
+from .params import edited_params, parse_params
+from .schema import yaml_text
 from .workspace import Workspace
 
 
 def run(workspace: Workspace, selection: dict[str, list[Any]]) -> None:
     with dvc.exclusive(workspace):
         document = edited_params(workspace.params, selection)
-        preflight(workspace, parse(Params, document, workspace.params.name))
-        before = workspace.params.read_text(encoding="utf-8")
+        params = parse_params(document)
+        preflight(workspace, params)
+        # DVC points at whatever it finds in data/raw before any stage has read it, even a corrupt file.
+        pointers = [workspace.raw(name).with_suffix(".dvc") for name in params.datasets]
+        before = {path: path.read_bytes() for path in pointers if path.is_file()}
         if selection:
+            before[workspace.params] = workspace.params.read_bytes()
             write_text(workspace.params, yaml_text(document))
         try:
             dvc.reproduce(workspace)
-        except dvc.StageFailedError as failure:
-            # Bad data changes nothing. After a failure in training, the next run should resume this selection.
-            if selection and failure.stage not in ("train", "report"):
-                write_text(workspace.params, before)
+        except BaseException as failure:
+            # Once the data has passed, the next run should resume this selection.
+            if getattr(failure, "stage", None) not in ("train", "report"):
+                for path, content in before.items():
+                    write_bytes(path, content)
             raise

@@ -1,5 +1,7 @@
 """Bad input gets one message before any training, and changes nothing."""
 
+import gzip
+
 import pytest
 from rarewatch.errors import RarewatchError
 from rarewatch.tasks import dvc
@@ -23,7 +25,7 @@ def workspace(tmp_path):
         (["--datasets", "$(reboot)"], "is no valid name"),
         (["--seeds", "4x"], "'4x'"),
         (["--seeds", "1,1"], "listed twice"),
-        (["--models", ""], "models"),
+        (["--models", ""], "models: cannot be empty"),
     ],
 )
 def test_bad_options(workspace, command, options, message):
@@ -47,6 +49,11 @@ def test_bad_options(workspace, command, options, message):
         ("n_estimators: 100", "random_state: 1", "comes from `seeds`"),
         ("estimator: SVM", "estimator: SVC", "Did you mean 'SVM'?"),
         ("seeds: [43]", "seeds: [43", "not valid YAML"),
+        ("seeds: [43]", "seeds: [2020-13-45]", "not valid YAML"),
+        ("C: 30.0", "C: 2020-01-01", "model.svm.params.C"),
+        ("C: 30.0", "C: .inf", "model.svm.params.C.*finite"),
+        ("device: auto", "", "'device' is missing"),
+        ("unseen: {}", "unseen: {dmeo: [DoS]}", "split.unseen: .*Did you mean 'demo'?"),
     ],
 )
 def test_bad_params(workspace, old, new, message):
@@ -62,6 +69,37 @@ def test_a_second_run_at_the_same_time_stops(workspace):
     with dvc.exclusive(workspace), pytest.raises(RarewatchError, match="Another run"):
         run(workspace, {"seeds": [1]})
     assert workspace.params.read_text() == before
+
+
+def test_bare_dvc_repro_stops_while_the_workspace_is_held(workspace, command):
+    with dvc.exclusive(workspace):
+        assert "Another run" in command(workspace.root, "dvc", "repro", ok=False).stderr
+
+
+def test_a_corrupt_raw_file_changes_nothing_and_dvc_brings_back_the_good_one(workspace, command, tmp_path):
+    rows = "".join(f"{row % 17},{row % 5},{'dos' if row % 3 else 'normal'}\n" for row in range(90))
+    (tmp_path / "flows.csv.gz").write_bytes(good := gzip.compress(f"sent,received,label\n{rows}".encode()))
+    command(workspace.root, "rarewatch", "data", "add", "office", tmp_path / "flows.csv.gz")
+    raw, params = workspace.raw("office") / "flows.csv.gz", workspace.params.read_bytes()
+    raw.write_bytes(good[:-30])
+
+    failed = command(workspace.root, "rarewatch", "run", "--datasets", "office", ok=False)
+    assert "flows.csv.gz" in failed.stderr
+    assert workspace.params.read_bytes() == params
+    command(workspace.root, "dvc", "checkout", "--force", "data/raw/office.dvc")
+    assert raw.read_bytes() == good
+
+
+def test_a_stage_that_is_killed_is_named(workspace, command):
+    stages = workspace.root / "dvc.yaml"
+    stages.write_text(stages.read_text().replace("rarewatch stage check", "kill -KILL $$"))
+    failed = command(workspace.root, "rarewatch", "run", ok=False, env={"SHELL": "/bin/false"})
+    assert "The check stage was stopped by signal 9" in failed.stderr
+
+
+def test_init_under_a_file(tmp_path, command):
+    (tmp_path / "file").touch()
+    assert "Not a directory" in command(tmp_path, "rarewatch", "init", "file/w", ok=False).stderr
 
 
 def test_init_leaves_a_full_folder_alone(tmp_path):
