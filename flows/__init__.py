@@ -8,5 +8,7 @@ os.environ.update(
     PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY="false",
     PREFECT_SERVER_ANALYTICS_ENABLED="false",
 )
+# After Ctrl-C, Python's own helper process clears the workers' semaphores, and would warn that it did.
+os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
 os.environ.setdefault("PREFECT_LOGGING_LEVEL", "CRITICAL")
 os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")

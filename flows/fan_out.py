@@ -5,7 +5,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, Literal
 
-from prefect import flow, task
+import httpx
+from prefect import flow, get_client, task
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
 
@@ -18,6 +19,7 @@ Watcher = Callable[[Task, Literal["started", "finished", "failed"]], None]
 
 def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
     """A failed task stops nothing else; the flow fails at the end, naming it."""
+    _check_server()
     has_gpu = any(worker.device != "cpu" for worker in workers)
 
     def submit(step: Task, worker: Worker) -> Any:
@@ -62,5 +64,19 @@ def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
     train()
 
 
+def _check_server() -> None:
+    try:
+        with get_client(sync_client=True) as client:
+            client.hello()
+    except httpx.HTTPError as error:
+        cause = _cause(error).splitlines()[0]
+        raise RarewatchError(
+            f"The Prefect server at PREFECT_API_URL cannot be used ({cause}). "
+            "Start it, or unset the variable to let the run start its own."
+        ) from None
+
+
 def _cause(error: BaseException) -> str:
-    return str(error) if isinstance(error, ValueError | MemoryError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, ValueError | MemoryError) and str(error):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -3,18 +3,31 @@
 import multiprocessing
 import os
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from threading import Thread
 
 SPAWN = multiprocessing.get_context("spawn")
 
 
+@contextmanager
+def deaf_children() -> Iterator[None]:
+    """Children started here leave Ctrl-C to the parent, even during the imports that come before their own code."""
+    resource_tracker.ensure_running()  # starting it unblocks the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def follow_parent() -> None:
-    """Call first in a child: it leaves Ctrl-C to the parent, and exits when the parent has gone."""
+    """Call first in a child: it exits when the parent has gone."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()

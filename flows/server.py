@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from ..errors import RarewatchError
 from ..tasks.files import PARTIAL_PREFIX
-from .processes import SPAWN, follow_parent
+from .processes import SPAWN, deaf_children, follow_parent
 
 START_LIMIT_SECONDS = 300
 
@@ -32,11 +32,12 @@ class Server:
                 PREFECT_API_AUTH_STRING=password,
                 PREFECT_SERVER_API_AUTH_STRING=password,
                 PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS=self.address,
-                PREFECT_SERVER_DATABASE_CONNECTION_URL=f"sqlite+aiosqlite:///{home / 'prefect.db'}",
+                PREFECT_SERVER_DATABASE_CONNECTION_URL="sqlite+aiosqlite:///prefect.db",
                 PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
             )
-            self.process = SPAWN.Process(target=_serve, args=(listener, log))
-            self.process.start()
+            self.process = SPAWN.Process(target=_serve, args=(listener, home, log))
+            with deaf_children():
+                self.process.start()
 
     def wait(self) -> None:
         import httpx
@@ -69,8 +70,9 @@ def embedded_server(scratch: Path) -> Iterator[Server]:
             server.stop()
 
 
-def _serve(listener: socket.socket, log: Path) -> None:
+def _serve(listener: socket.socket, home: Path, log: Path) -> None:
     follow_parent()
+    os.chdir(home)  # the database's URL is relative: it would read a '?' or '%' in a path as syntax
     gc.disable()  # start-up makes millions of objects that all stay
     with log.open("w") as file:
         os.dup2(file.fileno(), 1)

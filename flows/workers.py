@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Protocol, TypeVar
 
-from .processes import SPAWN, follow_parent
+from .processes import SPAWN, deaf_children, follow_parent
 
 # These networks are small: one alone leaves most of a card idle.
 TASKS_PER_GPU = 6
@@ -34,7 +34,8 @@ class CoreWorker:
 
     def _start(self) -> None:
         self.pool = ProcessPoolExecutor(1, SPAWN, initializer=follow_parent)
-        self.pool.submit(_warm_up)
+        with deaf_children():
+            self.pool.submit(_warm_up)
 
     def run(self, call: Callable[[], Result]) -> Result:
         try:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import time
 
@@ -41,6 +42,41 @@ def test_test_rows_cannot_move_a_model(demo_copy):
     assert retrained() == before
 
 
+def test_the_device_is_in_the_key_of_networks_alone(demo_run):
+    workspace = Workspace(demo_run.root)
+    params = load_params(workspace).model_copy(update={"models": ["dnn", "svm"]})
+    auto, cpu = (plan(workspace, params.model_copy(update={"device": device})) for device in ("auto", "cpu"))
+    assert [one.model for one, other in zip(auto, cpu, strict=True) if one.key != other.key] == ["dnn"]
+
+
+def test_a_prefect_server_that_is_down_gets_one_message(demo_copy, command):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = {"PREFECT_API_URL": f"http://127.0.0.1:{deaf.getsockname()[1]}/api", "no_proxy": "127.0.0.1"}
+        failed = command(demo_copy, "rarewatch", "run", "--models", "svm", "--seeds", "1", ok=False, env=address)
+    assert "PREFECT_API_URL cannot be used" in failed.stderr
+
+
+def test_ctrl_c_says_only_how_to_resume(demo_copy, command):
+    odd = demo_copy.rename(demo_copy.with_name("my ws 50% #a?"))
+    words = ["rarewatch", "run", "--models", "svm", "--seeds", ",".join(map(str, range(20)))]
+    options = {"env": command.environment, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen(words, cwd=odd / "data", **options) as run:
+        assert "finished" in run.stderr.readline()
+        os.killpg(run.pid, signal.SIGINT)
+        said = [line for line in run.stderr if " finished in " not in line]
+    assert said == ["Stopped. The finished tasks are kept: run again to resume.\n"]
+    assert run.returncode != 0
+    assert list(odd.parent.iterdir()) == [odd]
+
+
+def test_a_worker_ignores_ctrl_c_from_its_first_moment():
+    with workers(1, []) as (worker,):
+        (pid,) = worker.pool._processes
+        os.kill(pid, signal.SIGINT)
+        assert worker.run(os.getpid) == pid
+
+
 def test_a_worker_that_dies_fails_one_task_and_carries_on():
     with workers(1, []) as (worker,):
         first = worker.run(os.getpid)
@@ -56,11 +92,11 @@ def test_a_killed_run_leaves_no_process_and_resumes(demo_copy, demo_run, command
     again = [run for run in plan(workspace, params) if run.model in ("fctcnn", "dnn", "svm")]
     stale = [entry for run in again for entry in (workspace.scratch / "tasks").glob(f"{run.key}*")]
     subprocess.run(["rm", "-r", workspace.runs, *stale], check=True)
-    words = ["rarewatch", "stage", "train"]
-    with subprocess.Popen(words, cwd=demo_copy, env=command.environment, stderr=subprocess.PIPE, text=True) as stage:
-        finished = [stage.stderr.readline().split("] ")[1].split(" finished")[0] for _ in range(2)]
-        children = psutil.Process(stage.pid).children(recursive=True)
-        stage.kill()
+    words = ["rarewatch", "run"]
+    with subprocess.Popen(words, cwd=demo_copy, env=command.environment, stderr=subprocess.PIPE, text=True) as run:
+        finished = [run.stderr.readline().split("] ")[1].split(" finished")[0] for _ in range(2)]
+        children = psutil.Process(run.pid).children(recursive=True)
+        run.kill()
     deadline = time.monotonic() + 60
     while alive := [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE]:
         assert time.monotonic() < deadline, alive
