@@ -10,8 +10,10 @@ from .console import out, printable
 
 
 def print_table(columns: list[str], rows: list[list[str]], to: Console = out) -> None:
-    headers = [Column(printable(name), justify="right" if place else "left") for place, name in enumerate(columns)]
-    table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False)
+    # Headings on two lines, so that the usual table fits 80 columns.
+    names = ["\n".join(printable(name).rsplit(" ", 1)) for name in columns]
+    headers = [Column(name, justify="right" if place else "left") for place, name in enumerate(names)]
+    table = Table(*headers, box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1), pad_edge=False, show_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))
     # Wider than the terminal is better than figures cut short.

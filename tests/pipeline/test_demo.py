@@ -25,6 +25,7 @@ def test_run_prints_the_table_and_the_reports_path(demo_run):
     assert "generated" in demo_run.stdout
     assert all(model in demo_run.stdout for model in MODELS)
     assert str(demo_run.root / "reports/index.html") in demo_run.stdout
+    assert max(len(line) for line in demo_run.stdout.splitlines() if "─" in line) <= 80
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -51,6 +52,13 @@ def test_the_champion_is_the_best_on_validation_rows(demo_run):
 
     champion = rarewatch.load(demo_run.root / "data/champions/demo").card.origin.model
     assert validation_f1(champion) == pytest.approx(max(map(validation_f1, MODELS)))
+
+
+def test_a_missing_champion_comes_back_though_no_stage_has_changed(demo_run, demo_copy, command):
+    command(demo_copy, "rm", "-r", "data/champions")
+    assert command(demo_copy, "rarewatch", "run").stderr == ""
+    card = "data/champions/demo/model.json"
+    assert (demo_copy / card).read_bytes() == (demo_run.root / card).read_bytes()
 
 
 def test_a_second_run_does_nothing_and_a_changed_param_retrains_one_model(demo_copy, command):
