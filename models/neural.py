@@ -94,7 +94,7 @@ def seeded(build: Callable[[], Network], seed: int) -> Network:
     """Builds a network from a seed. Layers draw from the global generator, so this borrows it and puts it back."""
     with _BUILDING, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return build()
+        return build().float()  # whatever the default type is: the kernels read float32
 
 
 @torch.no_grad()

@@ -118,3 +118,12 @@ def test_a_class_weight_raises_that_class(flows):
 def test_a_bad_argument_is_named(kind, name, value):
     with pytest.raises(ValueError, match=f"^{name} must be"):
         kind(**{name: value}).check_params()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_torchs_default_type_does_not_reach_the_kernels(kind, flows):
+    torch.set_default_dtype(torch.float64)
+    try:
+        assert kind(epochs=15, device="cpu").fit(*flows).score(*flows) > 0.95
+    finally:
+        torch.set_default_dtype(torch.float32)
