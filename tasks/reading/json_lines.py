@@ -19,6 +19,7 @@ from .table import Chunk, Table, check_width
 
 Record = dict[str, Any]
 
+_LONGEST_PREFIX = 200
 _ZEEK_OPTIONAL = {
     "service",
     "duration",
@@ -88,11 +89,12 @@ def exporter_omits(keys: Collection[str], name: str) -> bool:
     return "id.orig_h" in keys and name in _ZEEK_OPTIONAL
 
 
-def _flat(record: Record, prefix: str = "") -> Record:
-    flat = {}
+def _flat(record: Record, prefix: str = "", into: Record | None = None) -> Record:
+    flat = {} if into is None else into
     for key, value in record.items():
         if isinstance(value, dict):
-            flat |= _flat(value, f"{prefix}{key}.")
+            # Cut short, or one long key over many members would take memory by the square of the input.
+            _flat(value, f"{prefix}{key}."[:_LONGEST_PREFIX], flat)
         else:
             # Lists as Zeek's TSV has them.
             flat[prefix + key] = ",".join(map(str, value)) if isinstance(value, list) else value

@@ -19,7 +19,7 @@ NO_TEXT = ("", "-", "--", "---", "?", "(empty)", "nan", "null", "n/a", "#n/a", "
 NO_NUMBER = (*NO_TEXT, "na", "none", "nil", "-nan", "#div/0!", "#value!", "#num!", "#ref!", "∞", "-∞")
 PADDING = " \t\r\0\xa0"
 
-_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_PLAIN = r"^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$"
 _IS_PLAIN = re.compile(_PLAIN).match
 _INFINITE = re.compile(r"[+-]?inf(inity)?")
 _HEX = re.compile(r"0x[0-9a-f]{1,16}")
