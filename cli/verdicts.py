@@ -56,7 +56,7 @@ def print_explanation(why: Explanation, top: int) -> None:
     ]
     if rest := why.drivers[top:]:
         rows[top:] = [[counted(len(rest), "other feature"), "", "", f"{100 * sum(each.effect for each in rest):+z.1f}"]]
-    print_table(["Feature", "This row", "Normally", "Points"], rows)
+    print_table(["Feature", "Value", "Normally", "Points"], rows)
 
 
 def _value(value: float | str | None) -> str:

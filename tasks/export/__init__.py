@@ -11,7 +11,7 @@ import pyarrow as pa
 from ...errors import RarewatchError
 from ...models.alerts import _FLOOR
 from ..detector import Detector
-from ..files import replacing
+from ..files import write_bytes
 from ..model_card import ModelCard
 from .encoding import encode
 from .graph import Graph, Value
@@ -46,8 +46,7 @@ def export(detector: Detector, target: Path) -> float:
             f"The ONNX graph of {card.name} differs from the model by {difference:.2g}, so nothing was written. "
             "This is a fault in rarewatch: please report it."
         )
-    with replacing(target) as draft:
-        draft.write_bytes(content)
+    write_bytes(target, content)
     return float(difference)
 
 

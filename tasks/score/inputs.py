@@ -23,6 +23,8 @@ _PORT = re.compile(r"(l4|id|tcp|udp)?(src|source|orig|dst|dest|destination|resp|
 @dataclass(frozen=True)
 class Inputs:
     sources: list[Source]
+    # Files that describe the dataset or repeat its rows, among others that hold them.
+    passed_over: list[str]
     # The columns that go into the output beside each verdict.
     shown: pa.Schema
     _reader: Reader
@@ -34,9 +36,10 @@ class Inputs:
 
 
 @contextmanager
-def open_inputs(spec: Spec, sources: Sequence[Source]) -> Iterator[Inputs]:
+def open_inputs(spec: Spec, given: Sequence[Source]) -> Iterator[Inputs]:
     """Checks every header first, so that a wrong file stops the work before any output is written."""
-    sources = without_companions(spec, sources)
+    sources = without_companions(spec, given)
+    passed_over = sorted({source.name for source in given} - {source.name for source in sources})
     with ExitStack() as stack:
         live = {source.name: stack.enter_context(open_table(source)) for source in sources if source.live}
         whole = Reader.of(spec)
@@ -51,7 +54,9 @@ def open_inputs(spec: Spec, sources: Sequence[Source]) -> Iterator[Inputs]:
         shown = [(name, ARROW_TYPES[column.type]) for name, column in columns.items()]
         if any(match.label is not None for match in matches):
             shown.append((LABEL, pa.string()))
-        yield Inputs(sources, pa.schema(shown), Reader(features | columns, spec.label, spec.headerless), live)
+        yield Inputs(
+            sources, passed_over, pa.schema(shown), Reader(features | columns, spec.label, spec.headerless), live
+        )
 
 
 def _is_port(name: str) -> bool:

@@ -11,6 +11,7 @@ from ...errors import RarewatchError
 from ..detector import Detector
 from ..reading import Batch
 from ..reading.table import map_ahead
+from ..reading.values import listed
 from .drift import Drift
 from .inputs import Inputs
 from .totals import Totals
@@ -46,8 +47,14 @@ class Job:
 
     def notices(self) -> dict[str, str]:
         """What the user should know about the rows so far, by what each sentence is about."""
-        unreadable = f"Rows that could not be read: {self.totals.unreadable:,}. The first: {self.totals.first_problem}."
-        return ({"unreadable": unreadable} if self.totals.unreadable else {}) | self.drift.notices()
+        notices, totals = {}, self.totals
+        if files := self._inputs.passed_over:
+            notices["files"] = f"Not scored, as descriptions or excerpts: {listed(files)}. Give one alone to score it."
+        if totals.unreadable:
+            notices["unreadable"] = (
+                f"Rows that could not be read: {totals.unreadable:,}. The first: {totals.first_problem}."
+            )
+        return notices | self.drift.notices()
 
     def _score(self, batch: Batch) -> tuple[Batch, pd.DataFrame]:
         # A pipe hands a big file over in batches that are each too small to make the model load its fast path.

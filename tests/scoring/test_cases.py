@@ -1,9 +1,12 @@
 """Failures that people have reported of other detectors, at scoring time."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from rarewatch.models.baselines.forest import RandomForest
+from rarewatch.tasks.serve.records import read_records
 from rarewatch.tasks.specs import Spec, built_in_path, read_spec
 
 
@@ -61,7 +64,7 @@ def test_every_spelling_of_a_missing_number(demo, detector, score, same_verdicts
     same_verdicts(detector.predict(rows), expected)
 
 
-def test_a_headerless_nsl_kdd_row(train, score, same_verdicts):
+def test_headerless_nsl_kdd_rows(train, score, same_verdicts, tmp_path):
     spec = read_spec(built_in_path("nsl-kdd"))
     rows = pd.DataFrame({name: ["tcp" if spec.columns[name].type == "text" else 0.0] * 20 for name in spec.features})
     rows = rows.assign(count=[1.0, 200.0] * 10, label=["Normal", "DoS"] * 10)
@@ -70,3 +73,24 @@ def test_a_headerless_nsl_kdd_row(train, score, same_verdicts):
     found, _ = score(model, lines.to_csv(index=False, header=False))
     assert found["label"].tolist() == found["predicted"].tolist() == ["Normal", "DoS"]
     same_verdicts(model.predict(lines), found)
+    for name in ("KDDTest+.txt", "KDDTest-21.txt"):
+        lines.to_csv(tmp_path / name, index=False, header=False)
+    found, job = score(model, tmp_path)
+    assert (len(found), list(job.notices())) == (2, ["files"])
+
+
+def test_the_tail_of_a_zeek_log_and_its_json_form(train, score, same_verdicts):
+    columns = {"id.resp_p": "number", "proto": "text", "service": "text", "duration": "number"}
+    rows = pd.DataFrame({"id.resp_p": 80.0, "proto": "tcp", "service": ["http", None] * 10})
+    rows = rows.assign(duration=[0.5, None] * 10, label=["BENIGN", "Slow"] * 10)
+    model = train(RandomForest(3, random_state=0), spec_of(columns), rows)
+    start = "1700000000.250000 CAbCdE1fGhIjKlMnO 192.0.2.1 40000 192.0.2.9 80 tcp"
+    tail = "".join(f"{start} {middle} 1 1 SF - - 0 S 1 1 1 1 -\n" for middle in ("http 0.5", "- -"))
+    found, _ = score(model, tail.replace(" ", "\t"))
+    assert found["predicted"].tolist() == ["BENIGN", "Slow"]
+    identifiers = found.loc[0, ["ts", "uid", "id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p"]].tolist()
+    assert identifiers == [*start.split()[:3], 40000, "192.0.2.9", 80]
+    unset = {"ts": 1700000000.25, "uid": "C1", "id.orig_h": "192.0.2.1", "id.resp_p": 80, "proto": "tcp"}
+    records = [unset | {"service": "http", "duration": 0.5}, unset]
+    same_verdicts(score(model, "\n".join(map(json.dumps, records)))[0], found)
+    same_verdicts(model.verdicts(read_records(model, json.dumps({"records": records}).encode())), found)

@@ -59,4 +59,4 @@ def test_the_command_and_the_report(demo, command):
     assert set(importance) == set(demo.rows["class"])
     for falls in importance.values():
         feature, fall = next(iter(falls.items()))
-        assert f"<bdi>{feature}</bdi> <small>{100 * fall:.2f}</small>" in page
+        assert f"<bdi>{feature}</bdi> <small>{100 * fall:.1f}</small>" in page

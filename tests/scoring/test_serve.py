@@ -61,6 +61,7 @@ def test_it_describes_itself(service, detector):
     ("change", "field"),
     [
         ({"duration": "long"}, "duration"),
+        ({"duration": "1" * 300_000 + "x"}, "duration"),
         ({"duration": True}, "duration"),
         ({"bytes_in": [1, 234]}, "bytes_in"),
         ({"state": {"a": 1}}, "state"),
@@ -82,6 +83,7 @@ def test_a_bad_record_is_named_with_its_field(service, records, change, field):
         (lambda: b'{"rows": []}', 422),
         (lambda: b'{"records": [1]}', 422),
         (lambda: json.dumps({"records": [{}] * (MAX_RECORDS + 1)}), 413),
+        (lambda: json.dumps({"records": [{"k" * 100_000: dict.fromkeys(range(3000))}]}), 413),
         (lambda: b" " * (MAX_BODY_BYTES + 1), 413),
         (lambda: iter([b" " * MAX_BODY_BYTES, b" "]), 413),
     ],
