@@ -2,6 +2,7 @@
 
 from ..errors import RarewatchError, did_you_mean
 from ..models.catalog import MODULES
+from .dvc import tracked_files
 from .files import sweep_partials, write_text
 from .fingerprint import code_fingerprint, digest
 from .params import Params, load_params
@@ -41,11 +42,24 @@ def preflight(workspace: Workspace, params: Params) -> None:
 
 def _check_dataset(workspace: Workspace, name: str, splits: list[str]) -> None:
     spec = load_spec(workspace, name)
-    if name != DEMO and not workspace.raw(name).is_dir():
-        raise RarewatchError(f"data/raw/{name} is missing. Bring it back with `dvc checkout` or `dvc pull`.")
+    if name != DEMO:
+        _check_raw(workspace, name)
     for split in splits:
         if reason := spec.lacks_split(split):
             raise RarewatchError(f"{name} has no {split} split: {reason}. Choose another with --splits.")
+
+
+def _check_raw(workspace: Workspace, name: str) -> None:
+    raw = workspace.raw(name)
+    if not raw.is_dir():
+        raise RarewatchError(f"data/raw/{name} is missing. Bring it back with `dvc checkout` or `dvc pull`.")
+    # Unasked, DVC would take a lost file for a new version of the data.
+    lost = tracked_files(raw) - sum(path.is_file() for path in raw.rglob("*"))
+    if lost > 0:
+        raise RarewatchError(
+            f"data/raw/{name} has lost {lost} of its files. Bring them back with `dvc checkout data/raw/{name}.dvc`, "
+            f"or go on without them with `dvc add data/raw/{name}`."
+        )
 
 
 def _check_models(workspace: Workspace, params: Params) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import RarewatchError
+from .schema import read_yaml
 from .workspace import Workspace
 
 BUSY = "Another run is using this workspace. Try again when it has finished."
@@ -94,6 +95,18 @@ def track(workspace: Workspace, path: Path) -> None:
     """`dvc add`."""
     with _repo(workspace) as repo:
         repo.add(str(path))
+
+
+def pointer(path: Path) -> Path:
+    return path.with_suffix(".dvc")
+
+
+def tracked_files(folder: Path) -> int:
+    """How many files the folder held when it was last tracked."""
+    match read_yaml(pointer(folder)) if pointer(folder).is_file() else None:
+        case {"outs": [{"nfiles": int(count)}]}:
+            return count
+    return 0
 
 
 def reproduce(workspace: Workspace) -> None:

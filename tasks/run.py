@@ -16,7 +16,7 @@ def run(workspace: Workspace, selection: dict[str, list[Any]]) -> None:
         params = parse_params(document)
         preflight(workspace, params)
         # DVC points at whatever it finds in data/raw before any stage has read it, even a corrupt file.
-        pointers = [workspace.raw(name).with_suffix(".dvc") for name in params.datasets]
+        pointers = [dvc.pointer(workspace.raw(name)) for name in params.datasets]
         before = {path: path.read_bytes() for path in pointers if path.is_file()}
         if selection:
             before[workspace.params] = workspace.params.read_bytes()

@@ -76,11 +76,26 @@ def test_bare_dvc_repro_stops_while_the_workspace_is_held(workspace, command):
         assert "Another run" in command(workspace.root, "dvc", "repro", ok=False).stderr
 
 
-def test_a_corrupt_raw_file_changes_nothing_and_dvc_brings_back_the_good_one(workspace, command, tmp_path):
+@pytest.fixture
+def raw(workspace, command, tmp_path):
+    """The one file of the dataset `office`."""
     rows = "".join(f"{row % 17},{row % 5},{'dos' if row % 3 else 'normal'}\n" for row in range(90))
-    (tmp_path / "flows.csv.gz").write_bytes(good := gzip.compress(f"sent,received,label\n{rows}".encode()))
+    (tmp_path / "flows.csv.gz").write_bytes(gzip.compress(f"sent,received,label\n{rows}".encode()))
     command(workspace.root, "rarewatch", "data", "add", "office", tmp_path / "flows.csv.gz")
-    raw, params = workspace.raw("office") / "flows.csv.gz", workspace.params.read_bytes()
+    return workspace.raw("office") / "flows.csv.gz"
+
+
+def test_a_lost_raw_file_stops_the_run_until_the_user_accepts_it(workspace, command, raw):
+    raw.unlink()
+    workspace.params.write_text(workspace.params.read_text().replace("[demo]", "[office]"))
+    for words in (["rarewatch", "run"], ["dvc", "repro"]):
+        assert "data/raw/office has lost 1 of its files" in command(workspace.root, *words, ok=False).stderr
+    command(workspace.root, "dvc", "add", "data/raw/office")
+    check(workspace)
+
+
+def test_a_corrupt_raw_file_changes_nothing_and_dvc_brings_back_the_good_one(workspace, command, raw):
+    good, params = raw.read_bytes(), workspace.params.read_bytes()
     raw.write_bytes(good[:-30])
 
     failed = command(workspace.root, "rarewatch", "run", "--datasets", "office", ok=False)
