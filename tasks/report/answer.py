@@ -20,6 +20,9 @@ def marks(data: Validation) -> list[str]:
 
 def headline(comparison: Comparison) -> str:
     best, others = comparison.best, comparison.models[1:]
+    tested = [name for name, rows in comparison.support.items() if rows]
+    if len(tested) == 1:
+        return f"Only {tested[0]} has test rows, so these scores compare nothing: add rows of the other classes"
     score = f"{percent(best.macro_f1, 2)} macro-F1"
     if not others:
         return f"{best.name} scores {score}"

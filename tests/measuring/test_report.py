@@ -225,3 +225,8 @@ def test_the_page_in_a_browser(workspace, compare, browser, attacks, models, spl
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator("h1").first.bounding_box()["y"] < 400
+
+
+def test_a_test_side_of_one_class_is_no_comparison(workspace, compare):
+    compare({"normal": 90, "dos": 1}, {"a": 9, "b": 9})
+    assert summary(workspace)[0]["headline"].startswith("Only normal has test rows")
