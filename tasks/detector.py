@@ -1,6 +1,6 @@
 """A trained detector, loaded from its model folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -18,6 +18,7 @@ from .model_card import CARD, ModelCard, damaged, stamp
 from .reading import Batch, Reader
 from .reading.memory import InMemory
 from .reading.table import Table
+from .reading.values import pc
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -64,7 +65,13 @@ class Detector:
 
     def read(self, table: Table) -> Batch:
         (batch,) = self.reader.rows(table)
-        return batch
+        rows = batch.table
+        # pandas makes booleans of Zeek's JSON, where training saw the T and F of its logs.
+        for name, known in self.card.categories.items():
+            if {"T", "F"}.intersection(known) and not {"true", "false"}.intersection(known):
+                letters = pa.array(["T", "F"]).take(pc.index_in(rows[name], pa.array(["true", "false"])))
+                rows = rows.set_column(rows.column_names.index(name), name, pc.coalesce(letters, rows[name]))
+        return replace(batch, table=rows)
 
     @cached_property
     def reader(self) -> Reader:

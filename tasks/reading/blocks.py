@@ -42,6 +42,14 @@ class Block:
         index = number - self.first_line
         return self.data[self._ends[index] - self.lengths[index] : self._ends[index]].decode().rstrip("\r")
 
+    def lines_at(self, offsets: list[int]) -> list[int]:
+        """The numbers of the lines that hold these bytes."""
+        return (self.first_line + np.unique(np.searchsorted(self._ends, offsets))).tolist()
+
+    def before(self, number: int) -> "Block":
+        index = number - self.first_line
+        return Block(self.data[: self._ends[index] - self.lengths[index]], self.first_line)
+
     def after(self, number: int) -> "Block":
         """The lines that follow line `number`."""
         if number < self.first_line:

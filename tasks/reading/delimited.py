@@ -1,6 +1,7 @@
 """CSV, TSV and Zeek's TSV. Arrow parses each block; only the odd lines are looked at one by one."""
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -38,10 +39,23 @@ class Delimited(Table):
         self._padded = f'{layout.separator} "'.encode() in head.data and not layout.zeek
 
     def pieces(self, wanted: Mapping[str, bool]) -> Iterator[Callable[[], Chunk]]:
-        skipped = len(self._above) - bool(self._layout.header_line)
+        skipped, log = len(self._above) - bool(self._layout.header_line), self
         for block in chain([self._head.after(len(self._above))], self._rest):
-            yield partial(self._parse, block, wanted, skipped)
+            # After a rotation, an upgraded or reconfigured Zeek writes other fields. They match by name.
+            for number in zeek.header_lines(block) if self._layout.zeek else ():
+                names = self._cells(line := block.line(number))
+                if names != log.names and set(wanted) <= set(names):
+                    yield partial(log._parse, block.before(number), wanted, skipped)
+                    log, block, skipped = self._under(line), block.after(number), 1
+            yield partial(log._parse, block, wanted, skipped)
             skipped = 0
+
+    def _under(self, header: str) -> "Delimited":
+        """A parser for the part of a Zeek stream that follows this `#fields` line."""
+        log = copy(self)
+        log.names = log._header = self._cells(header)
+        log._above = {n: line for n, line in self._above.items() if n != self._layout.header_line} | {0: header}
+        return log
 
     def _parse(self, block: Block, wanted: Mapping[str, bool], skipped: int) -> Chunk:
         separator = self._layout.separator

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -61,6 +62,7 @@ class Reader:
         need_labels: bool = False,
     ) -> None:
         self._columns = columns
+        self._needed = [name for name, column in columns.items() if column.left_out is None and not column.optional]
         self._label = label
         self._classes = label and Classes(label)
         self._headerless = {len(names): list(names) for names in headerless}
@@ -117,7 +119,7 @@ class Reader:
                 "Check that it is the right file."
             )
         match = self._match(table.names)
-        needed = [name for name, column in self._columns.items() if column.left_out is None and not column.optional]
+        needed = self._needed
         missing = [name for name in needed if name not in match.columns]
         if table.sparse and len(missing) <= len(needed) / 2:
             # JSON leaves out what is unset.
@@ -168,7 +170,19 @@ class Reader:
                 columns[name] = to_text(chunk.columns[found], column.spellings)
             else:
                 columns[name] = numbers[found]
+        if table.sparse and not self._need_labels:
+            faults = self._strangers(table, columns) | faults
         return _Typed(chunk, columns, None if match.label is None else chunk.columns[match.label], faults)
+
+    def _strangers(self, table: Table, columns: Mapping[str, pa.Array]) -> dict[int, tuple[str, str]]:
+        """JSON records of another kind, such as dns.log's among conn.log's, which would pass as flows full of gaps."""
+        needed = [name for name in self._needed if not (self._columns[name].gaps or table.may_omit(name))]
+        absent = np.array([columns[name].is_null().to_numpy(zero_copy_only=False) for name in needed], ndmin=2)
+        faults = {}
+        for index in np.flatnonzero(absent.sum(axis=0) > len(self._needed) / 2).tolist():
+            names = list(compress(needed, absent[:, index]))
+            faults[index] = (names[0], f"lacks {len(names)} of the {len(self._needed)} features: {listed(names, 3)}")
+        return faults
 
     def _batch(self, table: Table, typed: _Typed) -> Batch:
         """Runs in the order of the rows, since a new class is named by its first one."""
@@ -199,4 +213,6 @@ class Reader:
         if self._label.column is None:
             name = self._classes.of_path(table.stream.name)
             return None if name is None else pa.repeat(name, rows)
-        return pa.nulls(rows, pa.string()) if table.sparse else None
+        # JSON may leave out a blank label that means "normal", but a file with no label at all is unlabelled.
+        is_labelled = table.sparse and (self._need_labels or self._match(table.names).label is not None)
+        return pa.nulls(rows, pa.string()) if is_labelled else None

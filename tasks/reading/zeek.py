@@ -2,6 +2,7 @@
 
 import re
 
+from .blocks import Block
 from .layout import Layout
 from .names import tidy_names
 
@@ -21,12 +22,19 @@ def zeek_layout(lines: dict[int, str]) -> Layout | None:
         if line.startswith("#fields"):
             separator = line[len("#fields") :][:1] or "\t"
             return Layout(separator, field_names(line, separator), number, ".", zeek=True)
-    # `tail -F conn.log` starts below the header.
-    first, standard = next(iter(lines.values())), _CONN_FIELDS.split()
+    # `tail -F conn.log` starts below the header, or in its last lines.
+    first = next((line for line in lines.values() if not line.startswith("#")), "")
+    standard = _CONN_FIELDS.split()
     width = first.count("\t") + 1
     if _CONN_ROW.match(first) and _APPENDED not in first and width in (len(standard) - 1, len(standard)):
         return Layout("\t", tidy_names(standard[:width]), 0, ".", zeek=True)
     return None
+
+
+def header_lines(block: Block) -> list[int]:
+    """The numbers of the `#fields` lines, one of which starts each rotated log."""
+    starts = [found.start() for found in re.finditer(rb"#fields", block.data)]
+    return [number for number in block.lines_at(starts) if block.line(number).startswith("#fields")]
 
 
 def field_names(line: str, separator: str) -> list[str]:
