@@ -26,6 +26,11 @@ def _output(text: str) -> Any:
     return typer.Option("--output", "-o", metavar="OUT", help=text, show_default=False)
 
 
+def _file(output: Path | None) -> Path | None:
+    """None for standard output, which the shell may have opened to append to a file."""
+    return None if str(output) in ("-", "/dev/stdout") else output
+
+
 @app.command()
 def predict(
     model: Model,
@@ -40,10 +45,11 @@ def predict(
     from ..tasks.reading import find_sources
     from ..tasks.score.inputs import open_inputs
     from ..tasks.score.job import Job
-    from ..tasks.score.output import check_target, choose_format, write_tables
-    from .verdicts import print_totals
+    from ..tasks.score.output import choose_format, write_tables
+    from ..tasks.score.target import check_target
+    from .verdicts import print_notice, print_totals
 
-    output = None if str(output) == "-" else output
+    output = _file(output)
     folder, sources, chosen = find_model(model), find_sources(files), choose_format(output, kind)
     if output:
         check_target(output, folder, files)
@@ -55,7 +61,7 @@ def predict(
     with open_inputs(detector.card.spec, sources) as inputs:
         job = Job(detector, inputs, alerts_only=alerts, probabilities=probabilities)
         try:
-            write_tables(_with_notices(job), output, chosen, job.live)
+            write_tables(_with_notices(job), output, chosen, job.live, print_notice)
         except KeyboardInterrupt:
             if job.live:
                 print_totals(job, detector.card, err)
@@ -121,15 +127,16 @@ def export(
     """Write hiseq-tcn, fctcnn or rarenet as one ONNX file, preprocessing included, and check it against the model."""
     from ..tasks.detector import find_model, load
     from ..tasks.export import PROBE_ROWS, export
-    from ..tasks.score.output import check_target
+    from ..tasks.score.target import check_target
 
     folder = find_model(model)
     detector = load(folder)
-    target = output or Path(Path(f"{detector.card.origin.dataset}-{detector.card.origin.model}.onnx").name)
-    check_target(target, folder)
-    difference = export(detector, target)
-    out.print(printable(f"Wrote {target}."))
-    out.print(f"On {PROBE_ROWS:,} generated rows, its probabilities are within {difference:.0e} of the Python model's.")
+    target = _file(output or Path(Path(f"{detector.card.origin.dataset}-{detector.card.origin.model}.onnx").name))
+    if target:
+        check_target(target, folder)
+    difference, console = export(detector, target), out if target else err
+    console.print(printable(f"Wrote {target or 'it to standard output'}."))
+    console.print(f"On {PROBE_ROWS:,} generated rows, its probabilities are within {difference:.0e} of the model's.")
 
 
 @app.command()

@@ -18,6 +18,8 @@ def print_notice(notice: str) -> None:
 def print_totals(job: Job, card: ModelCard, results: Console) -> None:
     totals = job.totals
     err.print(printable(f"Scored {counted(totals.scored, 'row')} with {card.name}: {counted(totals.alerts, 'alert')}."))
+    if totals.skipped:
+        err.print(f"Passed over {counted(totals.skipped, 'line')} with no flow: blank, a header or another event.")
     for notice in job.notices().values():
         print_notice(notice)
     if totals.labelled:

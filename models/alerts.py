@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
-_FLOOR = 1e-12  # a forest's probabilities are often exactly 0
+PROBABILITY_FLOOR = 1e-12  # a forest's probabilities are often exactly 0
 # Keeps the threshold off the log-odds of any validation row, so that rounding cannot flip that row's many twins.
 _CLEARANCE = 1e-3
 
 
 def attack_log_odds(probabilities: np.ndarray, is_normal: np.ndarray) -> np.ndarray:
     attack, normal = probabilities[:, ~is_normal].sum(axis=1), probabilities[:, is_normal].sum(axis=1)
-    return np.log(attack + _FLOOR) - np.log(normal + _FLOOR)
+    return np.log(attack + PROBABILITY_FLOOR) - np.log(normal + PROBABILITY_FLOOR)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import RarewatchError
-from ...models.alerts import _FLOOR
+from ...models.alerts import PROBABILITY_FLOOR
 from ..detector import Detector
-from ..files import write_bytes
 from ..model_card import ModelCard
+from ..score.target import opened
 from .encoding import encode
 from .graph import Graph, Value
 from .networks import fctcnn, hiseq
@@ -24,7 +24,7 @@ _TOLERANCE = 1e-3  # float32 sums in another order differ by a hundredth of this
 _MODELS = {"HiSeqTCN": hiseq, "FCTCNN": fctcnn, "RareNet": rarenet}
 
 
-def export(detector: Detector, target: Path) -> float:
+def export(detector: Detector, target: Path | None) -> float:
     """Write the file, if it agrees with the Python model. Returns the largest difference in a probability."""
     card, origin, graph = detector.card, detector.card.origin, Graph()
     if card.estimator not in _MODELS:
@@ -41,12 +41,19 @@ def export(detector: Detector, target: Path) -> float:
     rows = probe_rows(card)
     expected, found = detector.probabilities(rows), run(content, rows)
     difference = np.abs(found["probabilities"] - expected).max()
-    if not difference <= _TOLERANCE:
+    # From the graph's own probabilities, so that a row on a boundary cannot fail the check.
+    verdicts = card.verdicts(found["probabilities"])
+    same_rule = np.allclose(found["score"], verdicts["score"]) and all(
+        np.array_equal(found[name], verdicts[name]) for name in ("predicted", "alert")
+    )
+    if not (difference <= _TOLERANCE and same_rule):
+        how = f"by {difference:.2g}" if same_rule else "in its verdicts"
         raise RarewatchError(
-            f"The ONNX graph of {card.name} differs from the model by {difference:.2g}, so nothing was written. "
+            f"The ONNX graph of {card.name} differs from the model {how}, so nothing was written. "
             "This is a fault in rarewatch: please report it."
         )
-    write_bytes(target, content)
+    with opened(target) as file:
+        file.write(content)
     return float(difference)
 
 
@@ -84,7 +91,9 @@ def probe_rows(card: ModelCard) -> pa.Table:
 def _add_verdicts(graph: Graph, probabilities: Value, card: ModelCard) -> None:
     """`ModelCard.verdicts`, step for step."""
     best = graph.ArgMax(probabilities, axis=1, keepdims=0, dtype=np.int64)
-    attack, normal = ((probabilities * side).sum(axis=1) + _FLOOR for side in (~card.is_normal, card.is_normal))
+    attack, normal = (
+        (probabilities * side).sum(axis=1) + PROBABILITY_FLOOR for side in (~card.is_normal, card.is_normal)
+    )
     score = sigmoid(graph, (graph.Log(attack) - graph.Log(normal)) * card.alerts.slope + card.alerts.intercept)
     threshold = card.alerts.threshold
     graph.output("probabilities", probabilities, len(card.classes))

@@ -36,6 +36,8 @@ class Job:
         with limit:
             for batch, verdicts in (map_ahead if side_by_side else map)(self._score, self._inputs.batches()):
                 self.totals.add(batch, verdicts)
+                if not (len(verdicts) or batch.rejected):
+                    continue
                 self.drift.add(batch.table)
                 rows = self._rows(batch, verdicts)
                 yield rows.filter(rows["alert"]) if self._alerts_only else rows

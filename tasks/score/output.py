@@ -1,10 +1,8 @@
 """Verdicts as CSV, JSON Lines or Parquet, in which text from the input stays text."""
 
 import json
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -14,11 +12,12 @@ import pyarrow.parquet as pq
 from pyarrow import csv
 
 from ...errors import RarewatchError
-from ..files import replacing
-from ..reading.sources import files_at
 from ..reading.values import pc
+from .target import opened
 
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+_GROUP_ROWS = 2**14
+_GROUP_TABLES = 2**10
 _CONTROL = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]"
 # Also after a semicolon, at which a spreadsheet that is set to semicolons starts a new cell.
 _FORMULA = r'(^|;)([ "]*[=+@-])'
@@ -33,36 +32,13 @@ def choose_format(target: Path | None, asked: str | None) -> str:
     return kind
 
 
-def check_target(target: Path, model: Path, inputs: Sequence[str | Path] = ()) -> None:
-    """Refuse an output that would destroy something that the command reads."""
-    if target.is_dir():
-        raise RarewatchError(f"{target} is a folder. Name a file to write.")
-    if target.resolve().is_relative_to(model.resolve()):
-        raise RarewatchError(f"{target} is inside the model's folder. Write it somewhere else.")
-    if target.is_file():
-        read = [file.stat() for path in inputs if str(path) != "-" for file in files_at(Path(path))]
-        read += [os.fstat(sys.stdin.fileno())] if "-" in inputs else []
-        if any(os.path.samestat(target.stat(), each) for each in read):
-            raise RarewatchError(f"{target} is also an input, which the output would overwrite. Choose another name.")
-
-
-def write_tables(tables: Iterator[pa.Table], target: Path | None, kind: str, live: bool) -> None:
-    """Nothing is opened until there are results, and a finite job replaces its target only once it is whole."""
+def write_tables(
+    tables: Iterator[pa.Table], target: Path | None, kind: str, live: bool, tell: Callable[[str], None] | None = None
+) -> None:
+    """Nothing is opened until there are results."""
     first = next(tables)
-    with _opened(target, live) as file:
+    with opened(target, live, tell) as file:
         _WRITERS[kind](chain([first], tables), first.schema, file)
-
-
-@contextmanager
-def _opened(target: Path | None, live: bool) -> Iterator[IO[bytes]]:
-    if target is None:
-        yield sys.stdout.buffer
-        return
-    with ExitStack() as stack:
-        # A device or a named pipe must be written to, not replaced.
-        if not live and (target.is_file() or not target.exists()):
-            target = stack.enter_context(replacing(target.resolve()))
-        yield stack.enter_context(target.open("wb"))
 
 
 def _write_csv(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -> None:
@@ -90,8 +66,17 @@ def _write_json_lines(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[by
 
 def _write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -> None:
     with pq.ParquetWriter(file, schema) as writer:
-        for table in tables:
-            writer.write_table(table)
+        group: list[pa.Table] = []
+        try:
+            # The writer holds a record of every row group until the end, and a live stream gives one row at a time.
+            for table in filter(len, tables):
+                group.append(table)
+                if len(group) >= _GROUP_TABLES or sum(map(len, group)) >= _GROUP_ROWS:
+                    whole, group = pa.concat_tables(group), []
+                    writer.write_table(whole)
+        finally:
+            if group:
+                writer.write_table(pa.concat_tables(group))
 
 
 _WRITERS: dict[str, Callable[[Iterable[pa.Table], pa.Schema, IO[bytes]], None]] = {

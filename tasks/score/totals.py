@@ -18,12 +18,14 @@ class Totals:
 
     def __init__(self, normal: Collection[str]) -> None:
         self.unreadable = 0
+        self.skipped = 0
         self.first_problem: str | None = None
         self._normal = normal
         self._counts: Counter[tuple[str | None, str, bool]] = Counter()  # by label, verdict and alert
 
     def add(self, batch: Batch, verdicts: pd.DataFrame) -> None:
         self.unreadable += len(batch.rejected)
+        self.skipped += batch.skipped
         if batch.rejected and not self.first_problem:
             self.first_problem = f"{batch.source}, line {batch.rejected[0].line:,}: {batch.rejected[0].reason}"
         labels = batch.table[LABEL].to_pandas() if LABEL in batch.table.column_names else None

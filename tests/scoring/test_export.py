@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -51,3 +53,22 @@ def test_the_command_and_its_refusal(demo, command, tmp_path):
     with pytest.raises(RarewatchError, match="only hiseq-tcn, fctcnn and rarenet"):
         export(rarewatch.load(demo.model("lightgbm")), tmp_path / "trees.onnx")
     assert [path.name for path in tmp_path.iterdir()] == ["demo-rarenet.onnx"]
+
+
+def test_the_manuals_example_with_gaps_and_through_a_link(demo, detector, same_verdicts, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/scoring.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    Path("demo-rarenet.onnx").symlink_to("kept.onnx")
+    export(detector, Path("demo-rarenet.onnx"))
+    assert Path("kept.onnx").is_file()
+    rows, names = demo.rows[:20].assign(service=None, duration=None), {}
+    rows.to_csv("flows.csv", na_rep="-")
+    exec(re.findall(r"```python\n(import onnxruntime.*?)```", manual, re.DOTALL)[0], names)
+    same_verdicts({name: names[name] for name in ("predicted", "score", "alert")}, detector.predict(rows), 1e-4)
+
+
+def test_a_graph_with_a_wrong_alert_rule_is_not_written(detector, tmp_path, monkeypatch):
+    monkeypatch.setattr("rarewatch.tasks.export.sigmoid", lambda graph, x: x)
+    with pytest.raises(RarewatchError, match="differs from the model in its verdicts"):
+        export(detector, tmp_path / "model.onnx")
+    assert not list(tmp_path.iterdir())

@@ -6,11 +6,13 @@ from io import StringIO
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rarewatch.errors import RarewatchError
-from rarewatch.tasks.score.output import check_target, choose_format, write_tables
+from rarewatch.tasks.score.output import choose_format, write_tables
+from rarewatch.tasks.score.target import check_target
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 
@@ -138,3 +140,31 @@ def test_a_failure_leaves_the_last_output(tmp_path):
     with pytest.raises(RarewatchError, match="cut short"):
         write_tables(failing(), tmp_path / "out.csv", "csv", live=False)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.csv", "yesterday")]
+
+
+@pytest.mark.parametrize(("live", "kept"), [(True, {"out.1.csv": "1", "out.2.csv": "2"}), (False, {})])
+def test_a_restarted_stream_keeps_the_earlier_verdicts_and_their_privacy(tmp_path, live, kept):
+    target, told = tmp_path / "new" / "out.csv", []
+    for run in "123":
+        write_tables(iter([pa.table({"run": [int(run)]})]), target, "csv", live, told.append)
+        if run == "1":
+            target.chmod(0o600)
+    assert {path.name: path.read_text().split()[1] for path in target.parent.iterdir()} == {"out.csv": "3", **kept}
+    assert target.stat().st_mode & 0o777 == 0o600
+    assert told == [f"The earlier {target} is now {name}." for name in kept]
+
+
+def test_an_interrupted_stream_leaves_whole_parquet_in_few_row_groups(tmp_path):
+    def stream():
+        yield from (pa.table({"line": [line]}) for line in range(1500))
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_tables(stream(), tmp_path / "out.parquet", "parquet", live=True)
+    assert pq.read_table(tmp_path / "out.parquet")["line"].to_pylist() == list(range(1500))
+    assert pq.read_metadata(tmp_path / "out.parquet").num_row_groups == 2
+
+
+def test_lines_without_a_flow_are_counted(demo, detector, score):
+    found, job = score(detector, text_of(demo.rows[:2]) + ",,,\n" * 7)
+    assert (len(found), job.totals.skipped) == (2, 7)
