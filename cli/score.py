@@ -54,7 +54,7 @@ def predict(
     if output:
         check_target(output, folder, files)
     detector = load(folder)
-    if "-" in files:
+    if any(source.live for source in sources):
         detector.warm_up()
     # So that `kill` closes the output and clears drafts away, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -44,11 +44,13 @@ class Source:
 
 
 def find_sources(paths: Iterable[str | Path]) -> list[Source]:
-    """The sources in these files, folders and archives, in order. `-` is standard input."""
+    """The sources in these files, folders and archives, in order. `-` is standard input; it and pipes are live."""
     sources = []
     for path in paths:
         if str(path) == "-":
             sources.append(Source.from_stream("standard input", sys.stdin.buffer))
+        elif Path(path).is_fifo():
+            sources.append(Source(str(path), partial(Path(path).open, "rb"), live=True))
         else:
             sources += [source for file in files_at(Path(path)) for source in file_sources(file, str(file))]
     return sources

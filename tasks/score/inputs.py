@@ -59,15 +59,15 @@ def open_inputs(spec: Spec, given: Sequence[Source]) -> Iterator[Inputs]:
         )
 
 
-def _is_port(name: str) -> bool:
+def is_port(name: str) -> bool:
     return bool(_PORT.fullmatch(name_key(name)))
 
 
 def _identifies(name: str, column: Column | None) -> bool:
-    return _is_port(name) or not _IDENTIFYING.isdisjoint([name_reason(name), column and column.left_out])
+    return is_port(name) or not _IDENTIFYING.isdisjoint([name_reason(name), column and column.left_out])
 
 
 def _passed_on(name: str, spec: Spec) -> Column:
     """Times and ids stay as they were written, so that they can be searched for in the input."""
     aliases = spec.columns[name].aliases if name in spec.columns else []
-    return Column(type="number" if _is_port(name) else "text", left_out="identifies the row", aliases=aliases)
+    return Column(type="number" if is_port(name) else "text", left_out="identifies the row", aliases=aliases)

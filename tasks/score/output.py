@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +13,7 @@ from pyarrow import csv
 
 from ...errors import RarewatchError
 from ..reading.values import pc
+from .inputs import is_port
 from .target import opened
 
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
@@ -59,8 +60,15 @@ def _inert(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _write_json_lines(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -> None:
+    ports = list(filter(is_port, schema.names))
+
+    def line(row: dict[str, Any]) -> str:
+        # A search for port 80 would not find 80.0. Some exporters write ICMP's type and code there, as 3.1.
+        whole = {name: int(row[name]) for name in ports if isinstance(row[name], float) and row[name].is_integer()}
+        return json.dumps(row | whole) + "\n"
+
     for table in tables:
-        file.write("".join(json.dumps(row) + "\n" for row in table.to_pylist()).encode())
+        file.write("".join(map(line, table.to_pylist())).encode())
         file.flush()
 
 

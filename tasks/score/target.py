@@ -21,7 +21,8 @@ def check_target(target: Path, model: Path, inputs: Sequence[str | Path] = ()) -
     if target.resolve().is_relative_to(model.resolve()):
         raise RarewatchError(f"{target} is inside the model's folder. Write it somewhere else.")
     if target.is_file():
-        read = [file.stat() for path in inputs if str(path) != "-" for file in files_at(Path(path))]
+        stored = [Path(path) for path in inputs if str(path) != "-" and not Path(path).is_fifo()]
+        read = [file.stat() for path in stored for file in files_at(path)]
         read += [os.fstat(sys.stdin.fileno())] if "-" in inputs else []
         if any(os.path.samestat(target.stat(), each) for each in read):
             raise RarewatchError(f"{target} is also an input, which the output would overwrite. Choose another name.")

@@ -1,7 +1,9 @@
 import csv
 import json
+import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from io import StringIO
 
 import pandas as pd
@@ -168,3 +170,19 @@ def test_an_interrupted_stream_leaves_whole_parquet_in_few_row_groups(tmp_path):
 def test_lines_without_a_flow_are_counted(demo, detector, score):
     found, job = score(detector, text_of(demo.rows[:2]) + ",,,\n" * 7)
     assert (len(found), job.totals.skipped) == (2, 7)
+
+
+def test_a_named_pipe_is_scored(demo, detector, score, same_verdicts, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (tmp_path / "out.csv").touch()
+    check_target(tmp_path / "out.csv", demo.model(), [pipe])
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(pipe.write_text, text_of(demo.rows[:5]))
+        same_verdicts(score(detector, pipe)[0], detector.predict(demo.rows[:5]))
+
+
+def test_ports_are_whole_numbers_in_json(tmp_path):
+    rows = pa.table({"id.resp_p": [80.0, 3.1, None], "score": [1.0] * 3})
+    write_tables(iter([rows]), tmp_path / "out", "jsonl", live=False)
+    expected = [f'{{"id.resp_p": {port}, "score": 1.0}}' for port in ("80", "3.1", "null")]
+    assert (tmp_path / "out").read_text().splitlines() == expected
