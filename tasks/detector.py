@@ -1,5 +1,6 @@
 """A trained detector, loaded from its model folder."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import is_list_like
 
 from ..errors import RarewatchError, did_you_mean
 from ..models.catalog import estimator_class
@@ -19,6 +21,7 @@ from .reading import Batch, Reader
 from .reading.memory import InMemory
 from .reading.table import Table
 from .reading.values import pc
+from .score.drift import notices_of
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -51,17 +54,27 @@ class Detector:
     def predict(self, frame: Any, probabilities: bool = False) -> pd.DataFrame:
         """`predicted`, `score` and `alert` for each row, under the frame's own index, and on request each `p_<class>`.
 
-        Columns and values are matched as they are in a file: by name, and however they are spelt.
+        Columns and values are matched as they are in a file: by name, and however they are spelt. A Series, or a dict
+        of single values, is one row. Unknown categories and a large shift are logged as warnings.
         """
-        frame = pd.DataFrame(frame)
-        batch = self.read(InMemory.of_frame(frame))
-        for row in batch.rejected[:1]:
-            raise RarewatchError(f"The frame, row {frame.index[row.line]}: {row.reason}. Mend it or make it NaN.")
-        return self.verdicts(batch.table, probabilities).set_axis(frame.index)
+        is_row = isinstance(frame, pd.Series) or (
+            isinstance(frame, dict) and not any(map(is_list_like, frame.values()))
+        )
+        frame = pd.DataFrame([frame] if is_row else frame)
+        rows = self._typed(frame)
+        for notice in notices_of(self.card, rows):
+            logging.getLogger("rarewatch").warning(notice)
+        return self.verdicts(rows, probabilities).set_axis(frame.index)
 
     def warm_up(self, large_batches: bool = False) -> None:
         """Score a first row now, since that one waits for compiled code to load."""
-        self.predict([self.card.usual_row] * (_BLOCK // 4 if large_batches else 1))
+        self.verdicts(self._typed(pd.DataFrame([self.card.usual_row] * (_BLOCK // 4 if large_batches else 1))))
+
+    def _typed(self, frame: pd.DataFrame) -> pa.Table:
+        batch = self.read(InMemory.of_frame(frame))
+        for row in batch.rejected[:1]:
+            raise RarewatchError(f"The frame, row {frame.index[row.line]}: {row.reason}. Mend it or make it NaN.")
+        return batch.table
 
     def read(self, table: Table) -> Batch:
         (batch,) = self.reader.rows(table)

@@ -32,6 +32,10 @@ _ZEEK_OPTIONAL = {
 }
 
 
+class Joined(str):
+    """A list as Zeek's TSV has it: its items, joined by commas."""
+
+
 class JsonLines(Table):
     sparse = True
 
@@ -96,8 +100,7 @@ def _flat(record: Record, prefix: str = "", into: Record | None = None) -> Recor
             # Cut short, or one long key over many members would take memory by the square of the input.
             _flat(value, f"{prefix}{key}."[:_LONGEST_PREFIX], flat)
         else:
-            # Lists as Zeek's TSV has them.
-            flat[prefix + key] = ",".join(map(str, value)) if isinstance(value, list) else value
+            flat[prefix + key] = Joined(",".join(map(str, value))) if isinstance(value, list) else value
     return flat
 
 

@@ -61,3 +61,10 @@ class Drift:
                 f"{listed(large, most=5)}. Unless an attack explains it, check their units or retrain."
             )
         return notices
+
+
+def notices_of(card: ModelCard, rows: pa.Table) -> list[str]:
+    """For one batch on its own."""
+    drift = Drift(card)
+    drift.add(rows)
+    return list(drift.notices().values())

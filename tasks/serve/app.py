@@ -1,6 +1,7 @@
 """The service's routes, and who may call them."""
 
 import os
+import re
 from asyncio import Semaphore
 from hmac import compare_digest
 from importlib.metadata import version
@@ -17,7 +18,7 @@ from starlette.requests import ClientDisconnect
 from ..detector import Detector
 from ..model_card import Origin
 from ..profile import Row
-from ..score.drift import Drift
+from ..score.drift import notices_of
 from .current import Current
 from .records import MAX_BODY_BYTES, MAX_RECORDS, Fault, RefusedError, read_records
 
@@ -56,9 +57,9 @@ class Details(BaseModel):
     limits: dict[str, int]
 
 
-def is_loopback(host: str | None) -> bool:
+def is_loopback(host: str) -> bool:
     try:
-        return host == "localhost" or ip_address(host or "").is_loopback
+        return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
         return False
 
@@ -70,7 +71,8 @@ def create_app(current: Current, token: str | None) -> FastAPI:
 
     async def by_local_name(request: Request) -> None:
         # Otherwise a web page could point its own name at this machine, and read the answers.
-        if not is_loopback(request.url.hostname):
+        # The header itself, since `request.url` puts the server's own address in the place of an odd name.
+        if not is_loopback(re.sub(r":\d+$", "", request.headers.get("host", "")).strip("[]").lower()):
             raise HTTPException(403, "Without a token, call this service as localhost or 127.0.0.1.")
 
     # FastAPI's documentation pages load their scripts from a CDN.
@@ -132,9 +134,8 @@ async def _bounded_body(request: Request) -> bytes:
 
 
 def _score(detector: Detector, body: bytes) -> Verdicts:
-    rows, drift = read_records(detector, body), Drift(detector.card)
-    drift.add(rows)
+    rows = read_records(detector, body)
     results = detector.verdicts(rows).to_dict("records")
     return Verdicts.model_validate(
-        {"model": detector.card.id, "results": results, "notices": list(drift.notices().values())}
+        {"model": detector.card.id, "results": results, "notices": notices_of(detector.card, rows)}
     )

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
-from ...errors import RarewatchError
 from ..detector import Detector, load
 from ..model_card import stamp
 
@@ -33,7 +32,7 @@ class Current:
         try:
             self.detector, self.problem = self._load(), None
             self._tell(f"Now serving {self.detector.card.name}.")
-        except (RarewatchError, OSError) as error:
+        except Exception as error:  # any that escaped would end the following of the folder for good
             self.problem = str(error)
             self._tell(f"Still serving {self.detector.card.name}. {error}")
 

@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from ..detector import Detector
 from ..reading.flowmeter import Seconds
-from ..reading.json_lines import as_columns, as_row, exporter_omits
+from ..reading.json_lines import Joined, as_columns, as_row, exporter_omits
 from ..reading.limits import MAX_COLUMNS
 from ..reading.memory import InMemory
 from ..reading.names import match_names
@@ -32,8 +32,7 @@ class RefusedError(Exception):
 
 
 def read_records(detector: Detector, body: bytes) -> pa.Table:
-    given = _records(body)
-    records = [_flat(index, record) for index, record in enumerate(given)]
+    records = [_flat(index, record) for index, record in enumerate(_records(body))]
     spec = detector.card.spec
     keys = dict.fromkeys(key for record in records for key in record)
     if len(keys) > MAX_COLUMNS:
@@ -48,7 +47,7 @@ def read_records(detector: Detector, body: bytes) -> pa.Table:
             raise RefusedError(422, *(Fault(["records", index, name], f"{quoted(name)} {advice}") for name in absent))
     # A list is read as its items joined by commas, and [1, 234] must not become 1,234.
     for field in (field for name, field in found.items() if spec.columns[name].type == "number"):
-        for index in (index for index, record in enumerate(given) if type(record.get(field)) is list):
+        for index in (index for index, record in enumerate(records) if isinstance(record.get(field), Joined)):
             raise RefusedError(422, Fault(["records", index, field], f"{quoted(field)} holds a list, not a number"))
     # Only what a model reads, since other keys would cost a cell in every record.
     columns = as_columns(records, [*fields, *Seconds(names).evidence])

@@ -94,3 +94,12 @@ def test_the_tail_of_a_zeek_log_and_its_json_form(train, score, same_verdicts):
     records = [unset | {"service": "http", "duration": 0.5}, unset]
     same_verdicts(score(model, "\n".join(map(json.dumps, records)))[0], found)
     same_verdicts(model.verdicts(read_records(model, json.dumps({"records": records}).encode())), found)
+
+
+def test_python_takes_one_row_and_logs_what_is_unknown(demo, detector, same_verdicts, caplog):
+    rows = demo.rows[:1]
+    for row in (rows.iloc[0], rows.iloc[0].to_dict()):
+        same_verdicts(detector.predict(row), detector.predict(rows))
+    detector.warm_up(large_batches=True)
+    detector.predict(rows.assign(service="gopher"))
+    assert caplog.messages == ["Unknown categories in 'service': 1 row, such as 'gopher'."]

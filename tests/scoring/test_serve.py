@@ -10,9 +10,11 @@ import httpx
 import pytest
 from rarewatch.errors import RarewatchError
 from rarewatch.models.alerts import AlertRule
+from rarewatch.tasks.detector import Detector
 from rarewatch.tasks.files import replacing
 from rarewatch.tasks.model_card import ModelCard
-from rarewatch.tasks.serve.records import MAX_BODY_BYTES, MAX_RECORDS
+from rarewatch.tasks.serve.current import Current
+from rarewatch.tasks.serve.records import MAX_BODY_BYTES, MAX_RECORDS, RefusedError, read_records
 from rarewatch.tasks.serve.server import serve
 
 
@@ -93,7 +95,8 @@ def test_a_bad_or_large_body(service, body, status):
 
 
 def test_who_may_call(service, demo, command):
-    assert service.client.get("/model", headers={"Host": "rebound.test"}).status_code == 403
+    for host, status in {"rebound.test": 403, "a!b{.test": 403, "": 403, "LOCALHOST": 200, "[::1]:80": 200}.items():
+        assert service.client.get("/model", headers={"Host": host}).status_code == status
     with pytest.raises(RarewatchError, match="needs a token"):
         serve(demo.model(), "0.0.0.0", 0, None, print)
     with serving(command, demo.model(), RAREWATCH_TOKEN="a" * 16) as guarded:
@@ -133,3 +136,20 @@ def test_a_new_champion_drops_no_request(service, demo, records):
     assert [client.exception() for client in clients] == [None, None]
     assert {alert for _, alert in answers} == {False, True}
     assert all(alert == (model != card.id) for model, alert in answers)
+
+
+def test_a_nested_list_is_no_number(detector, records):
+    record = {key: value for key, value in records[0].items() if key != "bytes_in"} | {"bytes": {"in": [1, 234]}}
+    with pytest.raises(RefusedError) as refusal:
+        read_records(detector, json.dumps({"records": [record]}).encode())
+    assert [fault["msg"] for fault in refusal.value.detail] == ["'bytes.in' holds a list, not a number"]
+
+
+def test_a_new_model_that_loads_but_cannot_score_leaves_the_old_one(demo, tmp_path, monkeypatch):
+    current = Current(shutil.copytree(demo.model(), tmp_path / "model"), print)
+    old = current.detector
+    monkeypatch.setattr(Detector, "verdicts", lambda *_: [][0])
+    (tmp_path / "model/model.json").touch()
+    current.refresh()
+    assert current.detector is old
+    assert current.problem == "list index out of range"
