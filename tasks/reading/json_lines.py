@@ -100,8 +100,14 @@ def _flat(record: Record, prefix: str = "", into: Record | None = None) -> Recor
             # Cut short, or one long key over many members would take memory by the square of the input.
             _flat(value, f"{prefix}{key}."[:_LONGEST_PREFIX], flat)
         else:
-            flat[prefix + key] = Joined(",".join(map(str, value))) if isinstance(value, list) else value
+            flat[prefix + key] = _joined(value) if isinstance(value, list) else value
     return flat
+
+
+def _joined(items: list[Any]) -> Joined:
+    text = ",".join(map(str, items))
+    # Bare, the numbers 1 and 234 would read as one number with a thousands mark or a decimal comma.
+    return Joined(f"[{text}]" if len(items) > 1 and set(text) <= set("0123456789+-.,") else text)
 
 
 def _zeek_row(row: Record) -> Record:

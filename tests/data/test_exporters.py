@@ -156,3 +156,10 @@ def test_the_reader_and_the_specs_import_nothing_heavy():
         "print({'pyarrow'} & light, {'pandas', 'dvc', 'prefect', 'torch', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set() set()\n"
+
+
+def test_a_json_list_of_numbers_is_never_one_number(tmp_path):
+    rows = [{"sizes": [1, 234], "tags": ["a", "b"]}, {"sizes": [5, 678], "tags": ["c"]}]
+    (tmp_path / "flows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    frame = rarewatch.read(tmp_path / "flows.jsonl")
+    assert frame.to_dict("list") == {"sizes": ["[1,234]", "[5,678]"], "tags": ["a,b", "c"]}
