@@ -11,6 +11,8 @@ from .windows import Taps, as_index
 if TYPE_CHECKING:
     from ..fctcnn.node import Node
 
+_RUN = 262_144  # a window costs far more than a cache miss, so repeats are sought across a whole batch
+
 
 class Windows(NamedTuple):
     """A batch as each layer's index. It holds nothing learnt, so all levels of a chain can use one."""
@@ -27,9 +29,9 @@ class FastNode(nn.Module):
         self.plain = plain
 
     def windows(self, x: Tensor) -> Windows:
-        inputs = Inputs.shared(x, embedded=self.plain.embedding is not None)
-        first, places = Taps.causal(inputs.places, self.plain.first.kernel_size[0], 1).shared()
-        second, places = Taps.causal(places, self.plain.second.kernel_size[0], 1).shared()
+        inputs = Inputs.shared(x, self.plain.embedding is not None, _RUN)
+        first, places = Taps.causal(inputs.places, self.plain.first.kernel_size[0], 1).shared(_RUN)
+        second, places = Taps.causal(places, self.plain.second.kernel_size[0], 1).shared(_RUN)
         return Windows(inputs, first, second, as_index(places.T))
 
     def forward(self, x: Tensor, windows: Windows | None = None) -> Tensor:

@@ -11,6 +11,8 @@ from .windows import Taps, as_index, origins, unshared_index
 if TYPE_CHECKING:
     from ..hiseq import HiSeqNetwork, ResidualBlock
 
+_RUN = 16_384  # a window is cheap here, so repeats are sought only as far as the hash table stays in cache
+
 
 class FastHiSeq(nn.Module):
     def __init__(self, plain: "HiSeqNetwork") -> None:
@@ -20,7 +22,7 @@ class FastHiSeq(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         plain = self.plain
         shared = not plain.blocks[0].dropout.active  # under dropout each position has a mask of its own
-        inputs = Inputs.shared(x, embedded=plain.embedding is not None) if shared else Inputs.unshared(x)
+        inputs = Inputs.shared(x, plain.embedding is not None, _RUN) if shared else Inputs.unshared(x)
         z, places = inputs.table(plain.embedding), inputs.places
         for block in plain.blocks:
             z, places = _block(block, z, places, shared)
@@ -31,8 +33,8 @@ class FastHiSeq(nn.Module):
 def _block(block: "ResidualBlock", z: Tensor, places: np.ndarray, shared: bool) -> tuple[Tensor, np.ndarray]:
     kernel = block.first.kernel_size[0], block.first.dilation[0]
     if shared:
-        first, places = Taps.causal(places, *kernel).shared()
-        second, places = Taps.causal(places, *kernel).shared()
+        first, places = Taps.causal(places, *kernel).shared(_RUN)
+        second, places = Taps.causal(places, *kernel).shared(_RUN)
     else:
         first = second = unshared_index(*places.shape, *kernel)
     h = convolve(z, first, block.first, relu=True, dropout=block.dropout)

@@ -21,9 +21,9 @@ class Inputs(NamedTuple):
     places: np.ndarray
 
     @classmethod
-    def shared(cls, x: Tensor, embedded: bool) -> "Inputs":
+    def shared(cls, x: Tensor, embedded: bool, run: int) -> "Inputs":
         keys = _keys(x, embedded)
-        return cls(*Taps(keys.ravel(), (0, x.numel()), keys.shape[1:]).shared())
+        return cls(*Taps(keys.ravel(), (0, x.numel()), keys.shape[1:]).shared(run))
 
     @classmethod
     def unshared(cls, x: Tensor) -> "Inputs":

@@ -13,7 +13,6 @@ import numpy as np
 from .simd import inlined, kernel, pointer
 
 TILE = 8  # the convolution works on this many rows at a time
-_RUN, _SLOT_BITS = 16_384, 16  # repeats are sought within runs of positions, whose hash table fits in the cache
 
 
 def as_index(windows: np.ndarray) -> np.ndarray:
@@ -42,9 +41,10 @@ class Taps(NamedTuple):
         padded = np.concatenate([np.zeros((taps - 1) * step, np.int32), places.ravel()])
         return cls(padded, tuple(tap * step for tap in range(taps)), places.shape)
 
-    def shared(self) -> tuple[np.ndarray, np.ndarray]:
-        """An index with hardly a repeat, and the places of the positions in it."""
-        index, places = _share(self.values, self.starts, math.prod(self.shape))
+    def shared(self, run: int) -> tuple[np.ndarray, np.ndarray]:
+        """An index with hardly a repeat within each `run` of positions, and the places of the positions in it."""
+        count = math.prod(self.shape)
+        index, places = _share(self.values, self.starts, count, min(run, count))
         return index, places.reshape(self.shape)
 
 
@@ -65,11 +65,11 @@ def origins(first: Any, second: Any) -> np.ndarray:
 
 
 @inlined
-def _find_twins(window: Any, starts: Any, first: int, count: int, owner: Any, twin: Any) -> None:
-    """For each of a run of positions, the earliest in the run with the same window.
+def _find_twins(window: Any, starts: Any, first: int, count: int, bits: int, owner: Any, twin: Any) -> None:
+    """For each of a run of positions, an earlier one with the same window, or else itself.
 
-    A hash slot belongs to the first window that wants it, and the few that find another there count as new. That
-    costs less than probing: these loops have no branch to mispredict.
+    A hash slot starts with the first window that wants it, and one that finds another there takes it over. That
+    misses a few repeats, but costs less than probing: the one branch is rarely taken.
     """
     u32 = np.uint32
     for i in range(count):
@@ -77,25 +77,27 @@ def _find_twins(window: Any, starts: Any, first: int, count: int, owner: Any, tw
         for tap in range(len(starts)):
             digest = u32(u32(digest + u32(window[starts[tap] + first + i])) * u32(0x9E3779B1))
             digest = u32(digest ^ (digest >> u32(15)))
-        twin[i] = digest >> u32(32 - _SLOT_BITS)
+        twin[i] = digest >> u32(32 - bits)
     for i in range(count - 1, -1, -1):
         owner[twin[i]] = i
     for i in range(count):
         candidate, difference = np.int64(owner[twin[i]]), 0
         for tap in range(len(starts)):
             difference |= window[starts[tap] + first + candidate] ^ window[starts[tap] + first + i]
-        twin[i] = candidate + (difference != 0) * (i - candidate)
+        if difference:
+            owner[twin[i]] = candidate = i
+        twin[i] = candidate
 
 
 @kernel
-def _share(values: Any, starts: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
-    taps, free = len(starts), 1
+def _share(values: Any, starts: Any, count: int, run: int) -> tuple[np.ndarray, np.ndarray]:
+    taps, free, bits = len(starts), 1, int(np.log2(run)) + 2
     places, index = np.empty(count, np.int32), np.empty((count + TILE, taps), np.int32)
-    owners, twins = np.empty(1 << _SLOT_BITS, np.uint16), np.empty(_RUN, np.uint16)
+    owners, twins = np.empty(1 << bits, np.int32), np.empty(run, np.int32)
     window, place, kept = pointer(values), pointer(places), pointer(index)
-    for first in range(0, count, _RUN):
-        size, twin = min(_RUN, count - first), pointer(twins)
-        _find_twins(window, starts, first, size, pointer(owners), twin)
+    for first in range(0, count, run):
+        size, twin = min(run, count - first), pointer(twins)
+        _find_twins(window, starts, first, size, bits, pointer(owners), twin)
         for i in range(size):
             for tap in range(taps):
                 kept[free * taps + tap] = window[starts[tap] + first + i]

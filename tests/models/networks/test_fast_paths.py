@@ -61,13 +61,16 @@ def test_dropout_keeps_its_rate_its_scale_and_its_gradient(rate):
     torch.testing.assert_close(*gradients)
 
 
-@given(arrays(np.int32, array_shapes(min_dims=3, max_dims=3), elements=st.sampled_from([-(2**31), 0, 1])))
-def test_shared_windows_rebuild_the_batch_and_leave_the_padding_row_alone(windows):
-    index, places = Taps(windows.ravel(), tuple(range(0, windows.size, windows[0].size)), windows.shape[1:]).shared()
+@given(
+    arrays(np.int32, array_shapes(min_dims=3, max_dims=3), elements=st.sampled_from([-(2**31), 0, 1])),
+    st.integers(1, 300),
+)
+def test_shared_windows_rebuild_the_batch_and_leave_the_padding_row_alone(windows, run):
+    index, places = Taps(windows.ravel(), tuple(range(0, windows.size, windows[0].size)), windows.shape[1:]).shared(run)
     assert np.array_equal(index[places].transpose(2, 0, 1), windows)
     assert places.min() == 1
     assert not index[0].any()
 
 
 def test_repeats_take_no_room():
-    assert Taps.causal(np.ones((5, 1000), np.int32), 3, 1).shared()[1].max() == 3
+    assert Taps.causal(np.ones((5, 1000), np.int32), 3, 1).shared(5000)[1].max() == 3
