@@ -150,12 +150,11 @@ def untuned(name: str, whole: Labelled, device: Device) -> Iterator[Result]:
         X, y = whole[0].iloc[rows], whole[1][rows]
         binary, title = (X, np.where(np.isin(y, NORMAL), "normal", "attack")), f"{name}, {len(X):,} × {X.shape[1]}:"
         epochs = 10 if device == "cuda" else max(1, 10_000 // len(X))
-        hiseq, root = HiSeqTCN("paper", epochs=epochs, device=device), FCTCNN("paper", NORMAL, epochs=1, device=device)
+        hiseq = HiSeqTCN("paper", epochs=epochs, device=device)
+        root = FCTCNN("paper", NORMAL, epochs=epochs, device=device)
         ours = seconds(partial(hiseq.fit, X, y), repeats=1) / epochs
         yield Result(f"{title} HiSeq-TCN, one epoch", plain_hiseq_epoch((X, y), device), ours)
-        if device == "cuda":
-            root.fit(*binary)  # Triton compiles a kernel for each kind of width
-        ours = seconds(partial(root.set_params(epochs=epochs).fit, *binary), repeats=1) / epochs
+        ours = seconds(partial(root.fit, *binary), repeats=1) / epochs
         yield Result(f"{title} FCTCNN root, one epoch", plain_level_epoch(root, binary, 0, device), ours)
         if device == "cpu":
             yield scoring(f"{title} HiSeq-TCN", hiseq, X.iloc[:25_000])

@@ -1,10 +1,8 @@
 """The chain as a scikit-learn classifier."""
 
 import json
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_args
 
@@ -141,7 +139,7 @@ class FCTCNN(Estimator):
         rows = self._own_or_later(level, rows)
         validation = validation and self._own_or_later(level, validation)
         history = train(
-            fast_path(node, device),
+            _fast_path(node, device),
             FocalLoss([1 - self.alpha, self.alpha], self.gamma),
             self._schedule(level, len(self.chain_) - 1, len(rows.y)),
             rows,
@@ -218,14 +216,9 @@ def _level_name(level: int, chain: np.ndarray) -> str:
     return f"level {level + 1}: {chain[level]}"
 
 
-def fast_path(node: Node, device: torch.device) -> nn.Module:
-    if device.type == "cpu":
-        from ..kernels.fctcnn_cpu import FastNode
+def _fast_path(node: Node, device: torch.device) -> nn.Module:
+    if device.type == "cuda":
+        return node
+    from ..kernels.fctcnn_cpu import FastNode
 
-        return FastNode(node)
-    # Triton comes with PyTorch on Linux only, needs a C compiler, and supports Ampere cards and later.
-    if find_spec("triton") and shutil.which("gcc") and torch.cuda.get_device_capability(device) >= (8, 0):
-        from ..kernels.fctcnn_cuda import FusedNode
-
-        return FusedNode(node)
-    return node
+    return FastNode(node)

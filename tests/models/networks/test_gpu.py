@@ -6,10 +6,7 @@ import pytest
 import torch
 from rarewatch.models import training
 from rarewatch.models.fctcnn import FCTCNN
-from rarewatch.models.fctcnn.chain import fast_path
-from rarewatch.models.fctcnn.node import Node
 from rarewatch.models.hiseq import HiSeqTCN
-from rarewatch.models.layers import PiecewiseLinear
 from sklearn.base import clone
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -21,15 +18,6 @@ def many_flows(flows):
     """Enough rows for every shape of graph: groups of batches, single ones and a short one."""
     rows = np.arange(5500) % len(flows[1])
     return flows[0].iloc[rows], flows[1][rows]
-
-
-@pytest.mark.parametrize("embedded", [False, True])
-@pytest.mark.parametrize(("rows", "length"), [(200, 3), (16, 41), (300, 125)])
-def test_the_fused_node_is_the_plain_one(assert_same_function, rows, length, embedded):
-    plain = Node(PiecewiseLinear([4] * length, [False] * length, 16) if embedded else None).cuda()
-    # TF32 keeps three digits, and rounding flips the few ReLUs that lie near zero.
-    x = torch.rand(rows, length, device="cuda") * 3
-    assert_same_function(plain, fast_path(plain, x.device), x, tolerance=3e-2)
 
 
 @pytest.mark.parametrize("model", MODELS, ids=str)
