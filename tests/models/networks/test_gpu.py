@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 import torch
 from rarewatch.models import training
+from rarewatch.models.baselines.dnn import DNN
+from rarewatch.models.baselines.lstm import LSTM
 from rarewatch.models.fctcnn import FCTCNN
 from rarewatch.models.hiseq import HiSeqTCN
 from sklearn.base import clone
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 MODELS = [kind(recipe, epochs=3, device="cuda") for kind in (HiSeqTCN, FCTCNN) for recipe in ("fast", "paper")]
+MODELS += [kind(epochs=3, device="cuda", random_state=0) for kind in (DNN, LSTM)]
 
 
 @pytest.fixture(scope="module")
