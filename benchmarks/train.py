@@ -24,7 +24,7 @@ import torch
 import train_baseline as baseline
 import train_data
 from rarewatch.models.base import Estimator
-from rarewatch.models.devices import Device
+from rarewatch.models.devices import GRAPHS, Device
 from rarewatch.models.fctcnn import FCTCNN
 from rarewatch.models.fctcnn.chain import paper_schedule
 from rarewatch.models.hiseq import HiSeqTCN
@@ -59,6 +59,7 @@ def plain_epoch(
 ) -> float:
     batch_size = min(batch_size, len(x))
     inputs, target = torch.tensor(x, device=device), torch.tensor(y, device=device)
+    torch.backends.cudnn.deterministic = False  # our fits turn it on, and it could slow the baseline
     steps = baseline.stepper(network, loss, inputs, target, batch_size, rate)
     count = 200 if device == "cuda" else max(1, (1024 if isinstance(network, baseline.Node) else 4096) // batch_size)
     steps(max(1, count // 8))
@@ -176,6 +177,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["nsl-kdd", "untuned"], help="print only this table")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
+    os.environ.setdefault(GRAPHS, "1")
     hardware = torch.cuda.get_device_name() if options.device == "cuda" else f"{platform.machine()} CPU"
     print(f"{hardware}, {options.threads} of {os.cpu_count()} cores, PyTorch {torch.__version__}")
     if options.only != "untuned":

@@ -1,5 +1,6 @@
 """Where a network trains, and how a fit keeps to itself there."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,6 +11,8 @@ from torch import Tensor
 
 Device = Literal["auto", "cpu", "cuda"]
 Steps = Callable[[Tensor, Tensor], None]  # one update for each row of (batches, learning rates)
+
+GRAPHS = "RAREWATCH_CUDA_GRAPHS"
 
 _CAPTURING = threading.Lock()
 # torch hands out 32 streams in rotation, so a new one may be in use by another fit, whose graph would record our work.
@@ -22,11 +25,17 @@ def choose_device(name: Device) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def replays_graphs(device: torch.device) -> bool:
+    """Only on request, until the GPU tests have passed on a real card."""
+    return device.type == "cuda" and os.getenv(GRAPHS) == "1"
+
+
 @contextmanager
 def working_on(device: torch.device) -> Iterator[None]:
     """Sets this thread up for a fit."""
     with ExitStack() as stack:
         if device.type == "cuda":
+            torch.backends.cudnn.deterministic = True  # left on: the setting is the process's, and fits overlap
             idle = _IDLE_STREAMS.setdefault(torch.cuda.current_device(), [])
             with _CAPTURING:
                 stream = idle.pop() if idle else torch.cuda.Stream()
@@ -70,8 +79,7 @@ class Replayed:
             torch.cuda.empty_cache()  # a graph's memory is not reused, and cannot be reclaimed during a later capture
 
     def _run_and_record(self, batches: Tensor, rates: Tensor) -> tuple[torch.cuda.CUDAGraph, Tensor, Tensor]:
-        cudnn = torch.backends.cudnn
-        with _CAPTURING, cudnn.flags(enabled=cudnn.enabled, deterministic=True, allow_tf32=cudnn.allow_tf32):
+        with _CAPTURING:
             self._steps(batches, rates)
             graph = torch.cuda.CUDAGraph()
             graph.register_generator_state(self._generator)

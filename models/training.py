@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from .base import Epoch, Rows
-from .devices import Replayed, working_on
+from .devices import Replayed, replays_graphs, working_on
 from .layers import Dropout
 
 _GROUP = 4  # steps in one CUDA graph
@@ -70,7 +70,7 @@ def train(
                 adam.step(value, rate)
                 total.add_(value.detach(), alpha=len(batch))
 
-        run = stack.enter_context(closing(Replayed(steps, generator))) if device.type == "cuda" else steps
+        run = stack.enter_context(closing(Replayed(steps, generator))) if replays_graphs(device) else steps
         for epoch in range(schedule.epochs):
             network.train()
             total.zero_()

@@ -1,12 +1,11 @@
-import contextlib
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
-from rarewatch.models import training
 from rarewatch.models.baselines.dnn import DNN
 from rarewatch.models.baselines.lstm import LSTM
+from rarewatch.models.devices import GRAPHS
 from rarewatch.models.fctcnn import FCTCNN
 from rarewatch.models.hiseq import HiSeqTCN
 from sklearn.base import clone
@@ -25,14 +24,16 @@ def many_flows(flows):
 
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_graphs_train_the_model_that_eager_steps_do(model, many_flows, monkeypatch):
-    replayed = clone(model).fit(*many_flows).predict_proba(many_flows[0])
-    monkeypatch.setattr(training, "Replayed", lambda steps, _: steps)
-    monkeypatch.setattr(training, "closing", contextlib.nullcontext)
-    monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
-    assert np.array_equal(clone(model).fit(*many_flows).predict_proba(many_flows[0]), replayed)
+    monkeypatch.setenv(GRAPHS, "0")
+    eager = clone(model).fit(*many_flows).predict_proba(many_flows[0])
+    monkeypatch.setenv(GRAPHS, "1")
+    assert np.array_equal(clone(model).fit(*many_flows).predict_proba(many_flows[0]), eager)
 
 
-def test_fits_that_share_the_card_give_what_they_give_alone(many_flows):
+@pytest.mark.parametrize("graphs", ["0", "1"])
+def test_fits_that_share_the_card_give_what_they_give_alone(many_flows, monkeypatch, graphs):
+    monkeypatch.setenv(GRAPHS, graphs)
+
     def scores(model):
         return clone(model).fit(*many_flows, validation=many_flows).predict_proba(many_flows[0])
 
