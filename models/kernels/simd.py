@@ -9,18 +9,26 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending
-from numba.core import cgutils, types
+from numba.core import cgutils, codegen, config, types
 
-_AVX512 = binding.get_host_cpu_features().get("avx512f", False)
+# numba keys its cache by the target's features, so widths taken from the host could mix two layouts in one cache.
+_FEATURES: str | None = getattr(config, "CPU_FEATURES", None)
+_AVX512 = "+avx512f" in (codegen.get_host_cpu_features() if _FEATURES is None else _FEATURES).split(",")
 LANES = 16 if _AVX512 else 8  # a table's width is a multiple of this
 WIDE = 32 if _AVX512 else 8  # the widest vector of which eight fit in the registers with room to spare
 
 # These decorators change a function's signature in ways that a type checker cannot follow.
 intrinsic: Callable[..., Any] = extending.intrinsic
-kernel: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
 inlined: Callable[..., Any] = numba.njit(forceinline=True, error_model="numpy")
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # neither the install nor the home folder is writable: compile in each process
+        return numba.njit(nogil=True, error_model="numpy")(function)
 
 
 class Vector(types.Type):
