@@ -14,6 +14,8 @@ Steps = Callable[[Tensor, Tensor], None]  # one update for each row of (batches,
 
 GRAPHS = "RAREWATCH_CUDA_GRAPHS"
 
+# Only torch's allocator raises OutOfMemoryError. On a card that others have filled, the driver or cuBLAS fails first.
+_FULL_CARD = ("CUDA error: out of memory", "_STATUS_ALLOC_FAILED")
 _CAPTURING = threading.Lock()
 # torch hands out 32 streams in rotation, so a new one may be in use by another fit, whose graph would record our work.
 _IDLE_STREAMS: dict[int, list[torch.cuda.Stream]] = {}
@@ -33,7 +35,7 @@ def replays_graphs(device: torch.device) -> bool:
 @contextmanager
 def working_on(device: torch.device) -> Iterator[None]:
     """Sets this thread up for a fit."""
-    with ExitStack() as stack:
+    with _explaining_a_full_card(), ExitStack() as stack:
         if device.type == "cuda":
             torch.backends.cudnn.deterministic = True  # left on: the setting is the process's, and fits overlap
             idle = _IDLE_STREAMS.setdefault(torch.cuda.current_device(), [])
@@ -46,12 +48,19 @@ def working_on(device: torch.device) -> Iterator[None]:
             # The gradients of well-classified rows underflow, and arithmetic on denormals is many times slower.
             torch.set_flush_denormal(True)
             stack.callback(torch.set_flush_denormal, False)
-        try:
-            yield
-        except torch.OutOfMemoryError as error:
-            raise MemoryError(
-                "the GPU ran out of memory. Stop other programs on it, train on fewer rows, or set device to 'cpu'."
-            ) from error
+        yield
+
+
+@contextmanager
+def _explaining_a_full_card() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if not isinstance(error, torch.OutOfMemoryError) and not any(sign in str(error) for sign in _FULL_CARD):
+            raise
+        raise MemoryError(
+            "the GPU ran out of memory. Stop other programs on it, train on fewer rows, or set device to 'cpu'."
+        ) from error
 
 
 class Replayed:

@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from rarewatch.models.base import Rows
-from rarewatch.models.devices import choose_device
+from rarewatch.models.devices import choose_device, working_on
 from rarewatch.models.losses import WeightedCrossEntropy
 from rarewatch.models.training import Schedule, train
 
@@ -51,3 +51,22 @@ def test_asking_for_a_gpu_that_is_not_there(monkeypatch):
     assert choose_device("auto") == CPU
     with pytest.raises(ValueError, match="no CUDA GPU"):
         choose_device("cuda")
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [
+        (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB."), MemoryError),
+        (RuntimeError("CUDA error: out of memory"), MemoryError),
+        (RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"), MemoryError),
+        (RuntimeError("CUDA error: an illegal memory access was encountered"), RuntimeError),
+    ],
+)
+def test_a_card_that_is_full_from_the_start_is_explained(monkeypatch, error, expected):
+    def fail():
+        raise error
+
+    monkeypatch.setattr(torch.backends.cudnn, "deterministic", False)  # so that it is put back
+    monkeypatch.setattr(torch.cuda, "current_device", fail)
+    with pytest.raises(expected), working_on(torch.device("cuda")):
+        pass
