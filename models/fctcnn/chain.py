@@ -88,7 +88,8 @@ class FCTCNN(Estimator):
 
     def level_proba(self, X: Any) -> np.ndarray:
         """(rows, levels): how likely level i holds each row to be of class `chain_[i]` rather than of a later one."""
-        return self._level_proba(self.encode(X))
+        x = self.encode(X)
+        return self._level_proba(x) if len(x) else np.empty((0, len(self.nodes_)))
 
     def _learn_layout(self, X: Any, y: Any) -> Any:
         table, codes = super()._learn_layout(X, y)

@@ -127,3 +127,8 @@ def test_torchs_default_type_does_not_reach_the_kernels(kind, flows):
         assert kind(epochs=15, device="cpu").fit(*flows).score(*flows) > 0.95
     finally:
         torch.set_default_dtype(torch.float32)
+
+
+def test_no_rows_get_no_level_scores(flows):
+    X, y = flows
+    assert FCTCNN(epochs=1, device="cpu").fit(X, y).level_proba(X[:0]).shape == (0, 3)
