@@ -56,6 +56,7 @@ def add(
 @app.command("list")
 def list_datasets() -> None:
     """Show the built-in datasets and your own, and which are present."""
+    from ..tasks.report.wording import counted
     from ..tasks.specs import added_names, built_in_names, built_in_path, load_spec, read_spec
 
     try:
@@ -71,7 +72,7 @@ def list_datasets() -> None:
         elif workspace and name in added:
             sizes = [file.stat().st_size for file in workspace.raw(name).rglob("[!.]*") if file.is_file()]
             status = (
-                f"present: {_count(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB" if sizes else "needs `dvc pull`"
+                f"present: {counted(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB" if sizes else "needs `dvc pull`"
             )
         else:
             status = "can be downloaded" if any(file.url for file in spec.files) else "needs the publisher's files"
@@ -83,11 +84,13 @@ def list_datasets() -> None:
 
 
 def _print_added(name: str, added: "Added") -> None:
+    from ..tasks.report.wording import counted
+
     spec, rows = added.spec, sum(added.class_counts.values())
-    out.print(f"Added {_count(len(added.files), 'file')} to {name}." if added.files else f"No new files for {name}.")
+    out.print(f"Added {counted(len(added.files), 'file')} to {name}." if added.files else f"No new files for {name}.")
     if rows:
         set_aside = f", and {added.rejected:,} set aside" if added.rejected else ""
-        out.print(f"\n{_count(rows, 'row')}{set_aside}")
+        out.print(f"\n{counted(rows, 'row')}{set_aside}")
         classes = _table(printable(f"Class (from {spec.label.column or 'the path'})"), "Rows", "Share", "")
         for label, count in list(added.class_counts.items())[:_CLASSES_SHOWN]:
             role = "normal" if label in spec.label.normal else "attack"
@@ -96,7 +99,7 @@ def _print_added(name: str, added: "Added") -> None:
             classes.add_row(f"and {len(added.class_counts) - _CLASSES_SHOWN} more")
         out.print(classes)
 
-    out.print(f"\n{_count(len(spec.features), 'feature')}")
+    out.print(f"\n{counted(len(spec.features), 'feature')}")
     for kind in ("number", "text"):
         if names := [name for name in spec.features if spec.columns[name].type == kind]:
             out.print(printable(f"  {kind}: {', '.join(names)}"))
@@ -116,7 +119,3 @@ def _table(*headings: str) -> Table:
             heading, justify="right" if heading in ("Rows", "Share", "Classes") else "left", overflow="fold"
         )
     return table
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -72,11 +72,10 @@ def validate(dataset: str) -> None:
 def split(dataset: str, name: str) -> None:
     with _working(f"Splitting {dataset}"):
         from ..tasks.params import load_params
-        from ..tasks.split import load_split, split
+        from ..tasks.split import split
 
         workspace = Workspace.find()
-        split(workspace, dataset, name, load_params(workspace).split)
-        sides = load_split(workspace, dataset, name)
+        sides = split(workspace, dataset, name, load_params(workspace).split)
     counts = f"{len(sides.train):,} train, {len(sides.validation):,} validation, {len(sides.test):,} test"
     _done(f"Split {dataset} ({name}): {counts}")
 

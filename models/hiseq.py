@@ -12,8 +12,9 @@ from .base import require
 from .devices import Device
 from .layers import CausalConv1d, Dropout, PiecewiseLinear, as_sequence
 from .losses import WeightedCrossEntropy
-from .neural import NeuralEstimator, Recipe, in_blocks, softmax
+from .neural import NeuralEstimator, Recipe, in_blocks
 from .preprocessing import Encoder
+from .softmax import softmax
 from .training import Schedule, epochs_for
 
 

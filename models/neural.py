@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from .base import Estimator, Rows, require
 from .devices import Device, choose_device
 from .losses import WeightedCrossEntropy
+from .softmax import softmax
 from .training import Schedule, train
 
 _WEIGHTS = "weights.safetensors"
@@ -125,8 +126,3 @@ def in_threads(work: Callable[[Any], Result], items: Sequence[Any], workers: int
         return [work(item) for item in items]
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, items))
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
-    return powers / powers.sum(axis=1, keepdims=True)

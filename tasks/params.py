@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue, model_validator
-from ruamel.yaml import CommentedSeq
 
 from ..errors import RarewatchError, did_you_mean
-from .schema import Strict, parse, read_yaml
+from .schema import Strict, inline, parse, read_yaml
 from .workspace import Workspace
 
 SPLITS = ("clean", "paper", "official", "time", "unseen")
@@ -115,7 +114,5 @@ def edited_params(path: Path, selection: dict[str, list[Any]]) -> Any:
     if not isinstance(document, dict):
         raise RarewatchError(f"{path.name} holds no settings. Restore it with `git checkout -- {path.name}`.")
     for key, values in selection.items():
-        line = CommentedSeq(values)
-        line.fa.set_flow_style()
-        document[key] = line
+        document[key] = inline(values)
     return document

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, CommentedMap, CommentedSeq, YAMLError
 
 from ..errors import RarewatchError, did_you_mean
 
@@ -37,6 +37,13 @@ def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
         raise RarewatchError(f"{path} is missing. Restore it with `git checkout -- {path.name}`.") from None
     except (YAMLError, ValueError) as error:  # an impossible date raises the second
         raise RarewatchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def inline(value: Any) -> Any:
+    """A list or mapping that YAML writes on one line."""
+    flowing = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+    flowing.fa.set_flow_style()
+    return flowing
 
 
 def yaml_text(value: Any) -> str:

@@ -14,8 +14,9 @@ from ..base import Epoch, Estimator, Part, Rows, encode_labels, require
 from ..devices import Device, choose_device
 from ..layers import PiecewiseLinear
 from ..losses import FocalLoss
-from ..neural import Recipe, check_training, in_blocks, in_threads, load_weights, save_weights, seeded, softmax
+from ..neural import Recipe, check_training, in_blocks, in_threads, load_weights, save_weights, seeded
 from ..preprocessing import Encoder
+from ..softmax import softmax
 from ..training import Schedule, epochs_for, train
 from .node import Node
 

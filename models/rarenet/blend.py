@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ..softmax import softmax
 from .perceptron import Perceptron
 from .trees import Trees
 
@@ -29,12 +30,12 @@ class Blend:
         sums = self.trees.sums(x, len(self.is_normal) + 1).astype(np.float64)
         logits = TREE_SHARE * sums[:, :-1] + (1 - TREE_SHARE) * self.network.logits(x)
         if not self.doubts:
-            return _softmax(logits)
+            return softmax(logits)
         # A little doubt tips close calls; much of it hands the row to whichever attacks it resembles.
         logits -= self.is_normal * np.logaddexp(0, sums[:, -1:] + EARLY_DOUBT) / 2
         unfamiliar = np.exp(-np.logaddexp(0, -sums[:, -1:]))
-        as_attack = _softmax(np.where(self.is_normal, -np.inf, logits))
-        return (1 - unfamiliar) * _softmax(logits) + unfamiliar * as_attack
+        as_attack = softmax(np.where(self.is_normal, -np.inf, logits))
+        return (1 - unfamiliar) * softmax(logits) + unfamiliar * as_attack
 
     def write(self, folder: Path) -> None:
         from safetensors.numpy import save
@@ -49,9 +50,3 @@ class Blend:
         trees = Trees(**{name: arrays.pop(name) for name in Trees.__dataclass_fields__})
         trees.check(features, len(is_normal) + 1)
         return cls(trees, Perceptron(**arrays), is_normal)
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    """scipy's would add a quarter of a second of imports to every scoring command."""
-    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)

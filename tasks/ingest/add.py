@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...errors import RarewatchError, did_you_mean
 from .. import dvc
-from ..files import replacing, write_text
+from ..files import replacing, write_bytes, write_text
 from ..params import Name
 from ..reading.fitting import fit_spec
 from ..reading.values import listed
@@ -90,7 +90,7 @@ def _refuse_unknown(name: str) -> NoReturn:
 
 def _check_checked_out(raw: Path, spec: Spec | None) -> None:
     """In a fresh clone, tracking the new files alone would drop all the earlier ones from the dataset."""
-    pointer = raw.with_suffix(".dvc")
+    pointer = dvc.pointer(raw)
     if pointer.is_file() and not raw.is_dir() and (spec is None or spec.own):
         raise RarewatchError(
             f"{raw} is tracked by DVC but is not here. Fetch it first with `dvc pull`, "
@@ -140,8 +140,7 @@ def _store(workspace: Workspace, name: str, arrivals: Sequence[Arrival], spec_te
 
 def _restore(workspace: Workspace, path: Path, content: bytes | None) -> None:
     if content is not None:
-        with replacing(path) as draft:
-            draft.write_bytes(content)
+        write_bytes(path, content)
         return
     path.unlink(missing_ok=True)
     for folder in path.relative_to(workspace.root).parents[:-1]:

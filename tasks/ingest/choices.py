@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from ...errors import RarewatchError, did_you_mean
 from ..reading.labels import is_unlabelled, label_matches, tidy_label
 from ..reading.names import match_names, positional_name
 from ..reading.values import quoted
-from ..schema import parse, yaml_text
+from ..schema import inline, parse, yaml_text
 from ..specs import Spec
 
 DROPPED = "dropped with --drop"
@@ -42,13 +41,6 @@ def find_column(option: str, given: str, names: Sequence[str]) -> str:
     if not 0 < abs(position) <= len(names):
         raise RarewatchError(f"{option} {given}: positions run from 1 to {len(names)}, or back from -1 for the last.")
     return names[position - 1 if position > 0 else position]
-
-
-def inline(value: Any) -> Any:
-    """A list or mapping that YAML writes on one line."""
-    flowing = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
-    flowing.fa.set_flow_style()
-    return flowing
 
 
 def apply_choices(spec_text: str, choices: Choices, source: Path) -> tuple[Spec, str]:

@@ -12,6 +12,7 @@ from ..files import read_json
 from ..params import Params
 from ..split import load_split
 from ..split.stored import Summary
+from ..train.champion import RECORD
 from ..validate import Validation
 from ..workspace import Workspace
 from .results import ModelResult, Run
@@ -122,5 +123,5 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
 
 
 def _champion_name(workspace: Workspace, params: Params, dataset: str) -> str | None:
-    path = workspace.runs / dataset / "champion.json"
+    path = workspace.runs / dataset / RECORD
     return read_json(path)["model"] if "clean" in params.splits and path.is_file() else None

@@ -40,6 +40,7 @@ class Work:
         self.cache = TaskCache(workspace)
         self._reading = Lock()
         self._rows = lru_cache(maxsize=2)(self._read_rows)
+        self._labels = lru_cache(maxsize=2)(self._read_labels)
         distinct = {run.key: run for run in reversed(runs)}.values()
         tasks = [task for run in distinct for task in self._tasks(run) if task.key not in self.cache]
         self.tasks = sorted(tasks, key=lambda task: (-task.cost, task.name))
@@ -56,8 +57,7 @@ class Work:
         return partial(fit_model, job, kind, device_name(device), [self.cache.get(key) for key in task.needs])
 
     def _tasks(self, run: Run) -> list[Task]:
-        dataset, sides = Dataset(self.workspace, run.dataset), load_split(self.workspace, run.dataset, run.split)
-        labels = dataset.read([LABEL], training_rows(sides.train, sides.validation, run.entry.validation_cut))[LABEL]
+        dataset, labels = self._labels(run.dataset, run.split, run.entry.validation_cut)
         estimator = build(run.entry, normal=dataset.normal)
         cost = estimator.cost(len(labels), len(dataset.features), len(labels.unique()))
         parts = [
@@ -66,6 +66,11 @@ class Work:
         ]
         cost *= _ASSEMBLY_SHARE if parts else 1
         return [*parts, Task(run.name, run.key, run, cost, estimator.uses_gpu, needs=tuple(p.key for p in parts))]
+
+    def _read_labels(self, name: str, split: str, validation_cut: bool) -> tuple[Dataset, pd.Series]:
+        dataset, sides = Dataset(self.workspace, name), load_split(self.workspace, name, split)
+        rows = training_rows(sides.train, sides.validation, validation_cut)
+        return dataset, dataset.read([LABEL], rows).loc[:, LABEL]
 
     def _read_rows(self, name: str, split: str, validation_cut: bool) -> tuple[Labelled, Labelled | None, pd.DataFrame]:
         sides = load_split(self.workspace, name, split)

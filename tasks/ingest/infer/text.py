@@ -8,9 +8,8 @@ import pyarrow as pa
 from ...reading.times import find_day_first, lacks_half_of_day, to_times
 from ...reading.values import quoted
 from ...reading.words import words
-from ...schema import yaml_text
+from ...schema import inline, yaml_text
 from ...specs import Column, Label
-from ..choices import inline
 from .identifiers import TIMESTAMP
 from .profile import ColumnProfile, Profile
 from .vocabulary import CASED_WORDS
