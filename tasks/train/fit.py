@@ -1,11 +1,12 @@
 """What a worker does: fit one model, or one part of it, and score the held-out rows."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import NamedTuple
 
 import numpy as np
@@ -41,24 +42,32 @@ class Job:
         return build(self.entry, random_state=self.seed, normal=self.normal, device=device)
 
 
+def _clock(device: str) -> Callable[[], float]:
+    # A CPU task has a process and one thread to itself, so its CPU time is what it would take on a quiet machine.
+    return process_time if device == "cpu" else perf_counter
+
+
 def fit_part(job: Job, device: str, index: int) -> dict[str, bytes]:
-    estimator, start = job.estimator(device), perf_counter()
+    clock = _clock(device)
+    estimator, start = job.estimator(device), clock()
     part = estimator.fit_part(*job.train, index, validation=job.validation)
-    return {"part": part, "seconds": str(perf_counter() - start).encode()}
+    return {"part": part, "seconds": str(clock() - start).encode()}
 
 
 def fit_model(job: Job, device: str, device_name: str, parts: list[dict[str, bytes]]) -> dict[str, bytes]:
     """The files of a finished fit, by name: the estimator's under model/, its probabilities, and facts about it."""
-    estimator, start = job.estimator(device), perf_counter()
+    clock = _clock(device)
+    estimator, start = job.estimator(device), clock()
     estimator.fit(*job.train, validation=job.validation, parts=[part["part"] for part in parts])
-    fitted = perf_counter()
+    fitted = clock()
     probabilities = {"test": estimator.predict_proba(job.test)}
     facts = {
         "description": estimator.description,
         "device": device_name,
         "threads": 1,
         "fit_seconds": fitted - start + sum(float(part["seconds"]) for part in parts),
-        "score_seconds": perf_counter() - fitted,
+        "part_seconds": [float(part["seconds"]) for part in parts],
+        "score_seconds": clock() - fitted,
         "train_rows": len(job.train.y),
         "history": estimator.history_,
     }
