@@ -18,6 +18,18 @@ split:
 alerts:
   false_alarm_budget: 0.01  # the share of normal validation rows that may raise an alert
 
+promotion:  # how much worse than the champion in use a new one may be, on the same validation rows
+  macro_f1: 0.002
+  rare_recall: 0.02
+  false_alarms: 0.002
+
+ray:
+  address: null  # a cluster's, such as ray://head:10001, to train there
+  gpus_per_task: 0.25
+
+cache:
+  max_gb: 10.0  # of finished training tasks
+
 # Every model that `models` can name. A variant is one more entry.
 model:
   hiseq-tcn:

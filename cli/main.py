@@ -9,7 +9,7 @@ import typer
 
 from ..errors import RarewatchError
 from ..tasks.workspace import Workspace
-from . import data, score, stage
+from . import cache, data, schedule, score, stage, study
 from .console import err, out, printable
 
 app = typer.Typer(
@@ -20,6 +20,9 @@ app = typer.Typer(
 )
 app.add_typer(data.app, name="data")
 app.add_typer(score.app)
+app.add_typer(schedule.app)
+app.add_typer(study.app)
+app.add_typer(cache.app)
 app.add_typer(stage.app, name="stage", hidden=True)
 
 

@@ -53,6 +53,7 @@ def _no_repeats(values: list[Any]) -> list[Any]:
 
 Name = Annotated[str, AfterValidator(_safe_name)]
 Share = Annotated[float, Field(gt=0, lt=0.5)]
+Tolerance = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 _SELECTION = Field(min_length=1), AfterValidator(_no_repeats)
 
@@ -67,6 +68,23 @@ class SplitParams(Strict):
 
 class AlertParams(Strict):
     false_alarm_budget: Share = 0.01
+
+
+class PromotionParams(Strict):
+    """How much worse than the champion in use its successor may be."""
+
+    macro_f1: Tolerance = 0.002
+    rare_recall: Tolerance = 0.02
+    false_alarms: Tolerance = 0.002
+
+
+class RayParams(Strict):
+    address: str | None = None
+    gpus_per_task: Annotated[float, Field(ge=0, le=1)] = 0.25
+
+
+class CacheParams(Strict):
+    max_gb: Annotated[float, Field(ge=0)] = 10.0
 
 
 class ModelEntry(Strict):
@@ -86,6 +104,9 @@ class Params(Strict):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     split: SplitParams = SplitParams()
     alerts: AlertParams = AlertParams()
+    promotion: PromotionParams = PromotionParams()
+    ray: RayParams = RayParams()
+    cache: CacheParams = CacheParams()
     model: dict[Name, ModelEntry]
 
     @model_validator(mode="after")

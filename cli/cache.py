@@ -1,0 +1,5 @@
+"""The task cache's commands."""
+
+import typer
+
+app = typer.Typer()

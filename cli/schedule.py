@@ -1,0 +1,5 @@
+"""Retraining on a schedule, and the champion's commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The papers' studies."""
+
+import typer
+
+app = typer.Typer()
