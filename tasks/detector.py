@@ -1,6 +1,7 @@
 """A trained detector, loaded from its model folder."""
 
 import logging
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -22,6 +23,7 @@ from .reading.memory import InMemory
 from .reading.table import Table
 from .reading.values import pc
 from .score.drift import notices_of
+from .train.own import own_file
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 
 _BLOCK = 16_384  # rows held in encoded form at a time
 _ATTEMPTS = 3
+_TRUST = "RAREWATCH_TRUST_CODE"
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,11 @@ class Detector:
 
     def __repr__(self) -> str:
         return f"<Detector {self.card.name}>"
+
+    @property
+    def is_light(self) -> bool:
+        """Whether it scores on one thread, and loads its fast path only once a batch is large."""
+        return isinstance(self.estimator, LoadedRareNet)
 
     def predict(self, frame: Any, probabilities: bool = False) -> pd.DataFrame:
         """`predicted`, `score` and `alert` for each row, under the frame's own index, and on request each `p_<class>`.
@@ -121,7 +129,11 @@ def find_model(model: str | PathLike[str]) -> Path:
 
 
 def load(path: str | PathLike[str]) -> Detector:
-    """Load a model folder, or in a workspace a dataset's champion by that name. Nothing in it is run as code."""
+    """Load a model folder, or in a workspace a dataset's champion by that name.
+
+    Only a user's own model holds code. It loads from the current workspace's runs and champions, and from elsewhere
+    only with RAREWATCH_TRUST_CODE=1.
+    """
     folder = find_model(path)
     # A champion can be swapped between the reading of two of its files, which must not mix two models.
     for _ in range(_ATTEMPTS):
@@ -138,6 +150,8 @@ def load(path: str | PathLike[str]) -> Detector:
 
 def _load(folder: Path) -> Detector:
     card = ModelCard.read(folder)
+    if own_file(card.estimator):
+        return Detector(card, _load_own(card, folder))
     try:
         if card.estimator != "RareNet":
             return Detector(card, estimator_class(card.estimator).restore(card.state, folder))
@@ -145,3 +159,23 @@ def _load(folder: Path) -> Detector:
         return Detector(card, LoadedRareNet(encoder, Blend.read(folder, encoder.width, card.is_normal)))
     except Exception as error:
         raise damaged(folder, str(error).rstrip(".")) from None
+
+
+def _load_own(card: ModelCard, folder: Path) -> "Estimator":
+    if os.getenv(_TRUST) != "1" and not _trained_here(folder):
+        raise RarewatchError(
+            f"{folder} holds Python code ({card.estimator}), and is no run or champion of the current workspace. "
+            f"If you trust whoever made it, set {_TRUST}=1."
+        )
+    from ..models.own import wrapper
+
+    return wrapper(card.estimator, card.state["params"]["source"]).restore(card.state, folder)
+
+
+def _trained_here(folder: Path) -> bool:
+    try:
+        workspace = Workspace.find()
+    except RarewatchError:
+        return False
+    homes = workspace.runs, workspace.champion("any").parent, workspace.scratch
+    return any(folder.resolve().is_relative_to(home.resolve()) for home in homes)

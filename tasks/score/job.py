@@ -24,14 +24,14 @@ class Job:
         self._detector, self._inputs = detector, inputs
         self._alerts_only, self._probabilities = alerts_only, probabilities
         self.live = any(source.live for source in inputs.sources)
-        self._cold = self.live and detector.card.estimator == "RareNet"
+        self._cold = self.live and detector.is_light
         self.totals = Totals(detector.card.spec.label.normal)
         self.drift = Drift(detector.card)
 
     def results(self) -> Iterator[pa.Table]:
         """The output's rows, all with one schema."""
         # Reading ahead would hold a live row back. Other models spread each batch over the cores themselves.
-        side_by_side = self._detector.card.estimator == "RareNet" and not self.live
+        side_by_side = self._detector.is_light and not self.live
         limit: AbstractContextManager = threadpool_limits(1, "blas") if side_by_side else nullcontext()
         with limit:
             for batch, verdicts in (map_ahead if side_by_side else map)(self._score, self._inputs.batches()):

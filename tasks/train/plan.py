@@ -5,12 +5,13 @@ from functools import cache
 from importlib.metadata import version
 from itertools import product
 
-from ...models.catalog import MODULES, estimator_class
+from ...models.catalog import MODULES
 from ..dataset import Dataset
 from ..fingerprint import code_fingerprint, digest
 from ..params import ModelEntry, Params
 from ..split import load_split
 from ..workspace import Workspace
+from .own import OwnEntry, entries
 
 
 @dataclass(frozen=True)
@@ -35,20 +36,25 @@ def libraries() -> dict[str, str]:
 
 
 def plan(workspace: Workspace, params: Params) -> list[Run]:
-    entries = {model: params.model[model] for model in params.models}
-    recipes = {model: _recipe(entry, params.device) for model, entry in entries.items()}
+    entry = entries(workspace, params)
+    recipes = {model: _recipe(entry[model], params.device) for model in params.models}
     runs = []
     for name, split in product(params.datasets, params.splits):
         dataset, sides = Dataset(workspace, name), load_split(workspace, name, split)
         data = [dataset.fingerprint, dataset.features, dataset.normal, sides.fingerprint]
         for model, seed in product(params.models, params.seeds):
             key = digest([data, recipes[model], seed])
-            runs.append(Run(name, split, model, seed, entries[model], key))
+            runs.append(Run(name, split, model, seed, entry[model], key))
     return runs
 
 
 def _recipe(entry: ModelEntry, device: str) -> list[object]:
-    # Asked in this order, the default never waits for torch.
-    chosen = device if device != "auto" and estimator_class(entry.estimator).uses_gpu else None
-    code = code_fingerprint("tasks.train.fit", "tasks.train.rows", MODULES[entry.estimator])
-    return [entry.model_dump(), code, libraries(), chosen]
+    module = "models.own" if isinstance(entry, OwnEntry) else MODULES[entry.estimator]
+    code = code_fingerprint("tasks.train.fit", "tasks.train.rows", module)
+    return [entry.model_dump(), code, libraries(), device if device != "auto" and _uses_gpu(entry) else None]
+
+
+def _uses_gpu(entry: ModelEntry) -> bool:
+    from .estimators import build  # the default device never waits for this
+
+    return build(entry).uses_gpu
