@@ -60,6 +60,20 @@ model:
     estimator: LightGBM
     params: {n_estimators: 300, learning_rate: 0.05, balanced: true}
 
+  # Comparators that the papers only name, so these are our reading of each. They run only when named.
+  bilstm:
+    estimator: BiLSTM
+    params: {epochs: null}
+  rnn:
+    estimator: RNN
+    params: {epochs: null}
+  autoencoder:
+    estimator: Autoencoder
+    params: {epochs: null}
+  light-ensemble:
+    estimator: LightEnsemble
+    params: {kept_share: 0.5}
+
   # As published, on the whole training side. Slow, so they run only when named.
   hiseq-tcn-paper:
     estimator: HiSeqTCN

@@ -9,11 +9,16 @@ if TYPE_CHECKING:
     from .base import Estimator
 
 MODULES = {
+    "Autoencoder": "models.baselines.autoencoder",
+    "BiLSTM": "models.baselines.lstm",
     "DNN": "models.baselines.dnn",
     "FCTCNN": "models.fctcnn",
+    "FlatNode": "models.fctcnn.flat",
     "HiSeqTCN": "models.hiseq",
     "LSTM": "models.baselines.lstm",
+    "LightEnsemble": "models.baselines.ensemble",
     "LightGBM": "models.baselines.boosting",
+    "RNN": "models.baselines.lstm",
     "RandomForest": "models.baselines.forest",
     "RareNet": "models.rarenet",
     "SVM": "models.baselines.svm",

@@ -14,6 +14,11 @@ from ..training import Schedule, epochs_for
 _BATCH = 256
 
 
+def perceptron(widths: Sequence[int]) -> nn.Sequential:
+    layers = [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())]
+    return nn.Sequential(*layers[:-1])
+
+
 class DNN(NeuralEstimator):
     def __init__(
         self,
@@ -41,10 +46,8 @@ class DNN(NeuralEstimator):
     def _encoder(self) -> Encoder:
         return Encoder(scaling="rank", text="one-hot")
 
-    def _network(self) -> nn.Module:
-        widths = [self.encoder_.width, *self.hidden]
-        layers = [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())]
-        return nn.Sequential(*layers, nn.Linear(widths[-1], len(self.classes_)))
+    def _network(self) -> nn.Sequential:
+        return perceptron([self.encoder_.width, *self.hidden, len(self.classes_)])
 
     def _schedule(self, rows: int) -> Schedule:
         epochs = self.epochs or epochs_for(rows, _BATCH, epochs=15, steps=1500, most=30)

@@ -47,28 +47,38 @@ class RandomForest(Estimator):
         return votes / len(self.trees_)
 
     def _save(self, folder: Path) -> dict[str, Any]:
-        nodes = np.concatenate([tree.__getstate__()["nodes"] for tree in self.trees_])
-        arrays: dict[str, Any] = {field: nodes[field] for field in _NODE_FIELDS}
-        np.savez_compressed(folder / _TREES, shares=np.concatenate([tree.value for tree in self.trees_]), **arrays)
-        return {"nodes": [tree.node_count for tree in self.trees_]}
+        return {"nodes": save_trees(self.trees_, folder)}
 
     def _restore(self, state: dict[str, Any], folder: Path) -> None:
-        with np.load(folder / _TREES, allow_pickle=False) as arrays:
-            shares = arrays["shares"]
-            nodes: Any = np.zeros(len(shares), NODE_DTYPE)
-            for field in _NODE_FIELDS:
-                nodes[field] = arrays[field]
-        ends = np.cumsum(state["nodes"])[:-1]
-        self.trees_ = [self._tree(*pair) for pair in zip(np.split(nodes, ends), np.split(shares, ends), strict=True)]
+        self.trees_ = load_trees(folder, state["nodes"], self.encoder_.width, len(self.classes_))
 
-    def _tree(self, nodes: np.ndarray, shares: np.ndarray) -> Any:
-        # scikit-learn follows these indices unchecked.
-        forks = np.flatnonzero(nodes["left_child"] != -1)
-        children = np.stack([nodes["left_child"][forks], nodes["right_child"][forks]])
-        features = nodes["feature"][forks]
-        inside = (children > forks) & (children < len(nodes)) & (features >= 0) & (features < self.encoder_.width)
-        if not len(nodes) or not inside.all():
-            raise ValueError(f"{_TREES} holds a tree that points outside itself")
-        tree = Tree(self.encoder_.width, np.array([len(self.classes_)], np.intp), 1)
-        tree.__setstate__({"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": shares})
-        return tree
+
+def save_trees(trees: list[Any], folder: Path) -> list[int]:
+    """Returns each tree's number of nodes, which `load_trees` needs."""
+    nodes = np.concatenate([tree.__getstate__()["nodes"] for tree in trees])
+    arrays: dict[str, Any] = {field: nodes[field] for field in _NODE_FIELDS}
+    np.savez_compressed(folder / _TREES, shares=np.concatenate([tree.value for tree in trees]), **arrays)
+    return [tree.node_count for tree in trees]
+
+
+def load_trees(folder: Path, sizes: list[int], width: int, classes: int) -> list[Any]:
+    with np.load(folder / _TREES, allow_pickle=False) as arrays:
+        shares = arrays["shares"]
+        nodes: Any = np.zeros(len(shares), NODE_DTYPE)
+        for field in _NODE_FIELDS:
+            nodes[field] = arrays[field]
+    ends = np.cumsum(sizes)[:-1]
+    return [_tree(*pair, width, classes) for pair in zip(np.split(nodes, ends), np.split(shares, ends), strict=True)]
+
+
+def _tree(nodes: np.ndarray, shares: np.ndarray, width: int, classes: int) -> Any:
+    # scikit-learn follows these indices unchecked.
+    forks = np.flatnonzero(nodes["left_child"] != -1)
+    children = np.stack([nodes["left_child"][forks], nodes["right_child"][forks]])
+    features = nodes["feature"][forks]
+    inside = (children > forks) & (children < len(nodes)) & (features >= 0) & (features < width)
+    if not len(nodes) or not inside.all():
+        raise ValueError(f"{_TREES} holds a tree that points outside itself")
+    tree = Tree(width, np.array([classes], np.intp), 1)
+    tree.__setstate__({"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": shares})
+    return tree

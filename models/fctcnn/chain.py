@@ -119,8 +119,7 @@ class FCTCNN(Estimator):
         if self.recipe == "paper":
             schedule = paper_schedule(level, levels)
             return replace(schedule, epochs=self.epochs or schedule.epochs)
-        epochs = self.epochs or epochs_for(rows, 128, epochs=4, steps=300, most=60)
-        return Schedule(epochs, batch_size=128, rate=1e-2, weight_decay=0.01)
+        return fast_schedule(rows, self.epochs)
 
     def _visits(self, sizes: list[int]) -> list[int]:
         """Rows times epochs at each level."""
@@ -141,7 +140,7 @@ class FCTCNN(Estimator):
         rows = self._own_or_later(level, rows)
         validation = validation and self._own_or_later(level, validation)
         history = train(
-            _fast_path(node, device),
+            fast_path(node, device),
             FocalLoss([1 - self.alpha, self.alpha], self.gamma),
             self._schedule(level, len(self.chain_) - 1, len(rows.y)),
             rows,
@@ -194,6 +193,11 @@ class FCTCNN(Estimator):
         self.nodes_ = load_weights(self._untrained_nodes(), folder)
 
 
+def fast_schedule(rows: int, epochs: int | None = None) -> Schedule:
+    epochs = epochs or epochs_for(rows, 128, epochs=4, steps=300, most=60)
+    return Schedule(epochs, batch_size=128, rate=1e-2, weight_decay=0.01)
+
+
 def paper_schedule(level: int, levels: int) -> Schedule:
     """From root to leaf, the epochs rise evenly from 50 to 200, and the batch halves its way from 1,024 to 16."""
     depth = level / max(levels - 1, 1)
@@ -218,7 +222,7 @@ def _level_name(level: int, chain: np.ndarray) -> str:
     return f"level {level + 1}: {chain[level]}"
 
 
-def _fast_path(node: Node, device: torch.device) -> nn.Module:
+def fast_path(node: Node, device: torch.device) -> nn.Module:
     if device.type == "cuda":
         return node
     from ..kernels.fctcnn_cpu import FastNode

@@ -9,14 +9,14 @@ from ..layers import CausalConv1d, PiecewiseLinear, as_sequence
 class Node(nn.Module):
     """Without an embedding it has 42,114 parameters, whatever the input's width."""
 
-    def __init__(self, embedding: PiecewiseLinear | None = None) -> None:
+    def __init__(self, embedding: PiecewiseLinear | None = None, classes: int = 2) -> None:
         super().__init__()
         self.embedding = embedding
         self.first = CausalConv1d(1 if embedding is None else embedding.dimension, 64, 5)
         self.first_norm = nn.LayerNorm(64)
         self.second = CausalConv1d(64, 128, 5)
         self.second_norm = nn.LayerNorm(128)
-        self.output = nn.Linear(128, 2)
+        self.output = nn.Linear(128, classes)
 
     def forward(self, x: Tensor) -> Tensor:
         h = as_sequence(x, self.embedding)  # (rows, channels, length)
