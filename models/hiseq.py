@@ -70,7 +70,7 @@ class HiSeqTCN(NeuralEstimator):
     recipe: `paper` is as published. `fast` embeds each feature, drops out only in the classifier, and trains on a
         short one-cycle schedule.
     channels: the width of each residual block; block l has dilation 2^l.
-    dropout, epochs: None takes the recipe's.
+    dropout, epochs: None takes the recipe's. The paper gives no dropout rate; 0.1 beat 0.2 on validation rows.
     class_weights: Eq. 11's weights by class name; a class that is not named has weight 1.
     """
 
@@ -119,7 +119,7 @@ class HiSeqTCN(NeuralEstimator):
 
     def _network(self) -> HiSeqNetwork:
         encoder, paper = self.encoder_, self.recipe == "paper"
-        dropout = (0.2 if paper else 0.1) if self.dropout is None else self.dropout
+        dropout = 0.1 if self.dropout is None else self.dropout
         return HiSeqNetwork(
             encoder.width,
             len(self.classes_),
