@@ -17,12 +17,9 @@ UNDER_RUN = "RAREWATCH_UNDER_RUN"
 
 @app.callback()
 def hold_workspace(context: typer.Context) -> None:
-    from ..tasks.dvc import exclusive, follow_holder
+    from ..tasks.dvc import in_stage
 
-    if UNDER_RUN in os.environ:
-        follow_holder(Workspace.find())
-    else:
-        context.with_resource(exclusive(Workspace.find()))
+    context.with_resource(in_stage(Workspace.find(), held=UNDER_RUN in os.environ))
 
 
 def _working(message: str) -> AbstractContextManager[object]:

@@ -1,19 +1,26 @@
 """The training flow: every task that is not cached, longest first, on whichever worker is free."""
 
+import os
 import signal
 from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, Literal
+from uuid import UUID, uuid4
 
 import httpx
-from prefect import flow, get_client, task
+from prefect import Flow, flow, get_client, task
 from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas import FlowRun
+from prefect.flow_engine import run_flow
+from prefect.states import Pending
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..errors import RarewatchError
 from ..tasks.train.work import Task, Work
-from .workers import Worker
+from .workers import Worker, WorkerLostError, cause
 
+# The id of a flow run in another process, under which the training flow is to appear.
+PARENT_RUN = "RAREWATCH_PARENT_RUN"
 Watcher = Callable[[Task, Literal["started", "finished", "failed"]], None]
 
 
@@ -23,7 +30,14 @@ def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
     has_gpu = any(worker.device != "cpu" for worker in workers)
 
     def submit(step: Task, worker: Worker) -> Any:
-        @task(name="fit", task_run_name=step.name, cache_policy=NO_CACHE, persist_result=False)
+        @task(
+            name="fit",
+            task_run_name=lambda: step.name,  # text would be read as a template, and classes name some tasks
+            cache_policy=NO_CACHE,
+            persist_result=False,
+            retries=worker.retries,
+            retry_condition_fn=lambda task, task_run, state: isinstance(state.data, WorkerLostError),
+        )
         def fit() -> None:
             work.cache.put(step.key, worker.run(work.call(step, worker.device)))
 
@@ -35,11 +49,12 @@ def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
     runner: Any = ThreadPoolTaskRunner(max_workers=len(workers))
     on_terminate = signal.getsignal(signal.SIGTERM)
 
-    @flow(name="rarewatch-train", task_runner=runner, persist_result=False)
+    @flow(name="rarewatch-train", flow_run_name="training", task_runner=runner, persist_result=False)
     def train() -> None:
         # Prefect's own handler would wait for the running fits, then report to a server that has gone.
         signal.signal(signal.SIGTERM, on_terminate)
-        waiting, idle, failures = list(work.tasks), list(workers), []
+        waiting, idle = list(work.tasks), list(workers)
+        failures: dict[str, list[str]] = {}
         ended: SimpleQueue[tuple[Task, Worker, Any]] = SimpleQueue()
         while True:
             for worker in list(idle):
@@ -55,13 +70,31 @@ def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
             idle.append(worker)
             error = future.result(raise_on_failure=False)
             watch(step, "failed" if error else "finished")
+            if isinstance(error, OSError):
+                raise error  # from the cache, such as a full disk: no other result could be kept either
             if error:
-                failures.append(f"  {step.name}: {_cause(error)}")
+                failures.setdefault(cause(error), []).append(step.name)
         if failures:
-            summary = f"{len(failures)} of {len(work.tasks)} training tasks failed. The finished ones are kept."
-            raise RarewatchError("\n".join([summary, *sorted(failures)]))
+            count = sum(map(len, failures.values()))
+            summary = f"{count} of {len(work.tasks)} training tasks failed. The finished ones are kept."
+            lines = sorted(f"  {_first_of(names)}: {why}" for why, names in failures.items())
+            raise RarewatchError("\n".join([summary, *lines]))
 
-    train()
+    run_flow(train, _under_parent(train))
+
+
+def _first_of(names: list[str]) -> str:
+    return min(names) + (f" and {len(names) - 1} more" if names[1:] else "")
+
+
+def _under_parent(child: Flow[..., Any]) -> FlowRun | None:
+    if not (parent := os.getenv(PARENT_RUN)):
+        return None
+    # Prefect ties a subflow to its parent through a task run that stands for it there.
+    stand_in: Any = task(child.fn, name=child.name)
+    with get_client(sync_client=True) as client:
+        link = client.create_task_run(stand_in, UUID(parent), str(uuid4()), name="training", state=Pending())
+        return client.create_flow_run(child, state=Pending(), parent_task_run_id=link.id)
 
 
 def _check_server() -> None:
@@ -69,14 +102,8 @@ def _check_server() -> None:
         with get_client(sync_client=True) as client:
             client.hello()
     except httpx.HTTPError as error:
-        cause = _cause(error).splitlines()[0]
+        reason = cause(error).splitlines()[0]
         raise RarewatchError(
-            f"The Prefect server at PREFECT_API_URL cannot be used ({cause}). "
+            f"The Prefect server at PREFECT_API_URL cannot be used ({reason}). "
             "Start it, or unset the variable to let the run start its own."
         ) from None
-
-
-def _cause(error: BaseException) -> str:
-    if isinstance(error, ValueError | MemoryError) and str(error):
-        return str(error)
-    return f"{type(error).__name__}: {error}".removesuffix(": ")

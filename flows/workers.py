@@ -1,25 +1,31 @@
-"""Where tasks run: one single-threaded process for each core, and a few threads for each GPU."""
+"""Where tasks run on this machine: one single-threaded process for each core, and a few threads for each GPU."""
 
 import os
+import pickle
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from multiprocessing.connection import Connection
 from typing import Protocol, TypeVar
 
 from .processes import SPAWN, deaf_children, follow_parent
 
 # These networks are small: one alone leaves most of a card idle.
 TASKS_PER_GPU = 6
-_THREAD_SETTINGS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 Result = TypeVar("Result")
 
 
+class WorkerLostError(MemoryError):
+    """A worker died under its task, which may well succeed on another try."""
+
+
 class Worker(Protocol):
     device: str
+    retries: int
 
     def run(self, call: Callable[[], Result]) -> Result: ...
 
@@ -28,25 +34,37 @@ class CoreWorker:
     """A process of its own, so that a crash takes only its current task with it."""
 
     device = "cpu"
+    retries = 1
 
     def __init__(self) -> None:
         self._start()
 
     def _start(self) -> None:
-        self.pool = ProcessPoolExecutor(1, SPAWN, initializer=follow_parent)
-        with deaf_children():
-            self.pool.submit(_warm_up)
+        # Not a process pool, which holds both ends of its pipes and so hangs on a worker killed in mid-answer.
+        self.pipe, theirs = SPAWN.Pipe()
+        self.process = SPAWN.Process(target=_work, args=(theirs,), daemon=True)
+        with theirs, deaf_children():
+            self.process.start()
 
     def run(self, call: Callable[[], Result]) -> Result:
         try:
-            return self.pool.submit(call).result()
-        except BrokenProcessPool:
+            self.pipe.send(call)
+            answer = self.pipe.recv_bytes()
+        except (EOFError, OSError):
+            self.stop()
             self._start()
-            raise MemoryError("its process was killed, most likely for lack of memory.") from None
+            raise WorkerLostError("its process was killed, most likely for lack of memory.") from None
+        return outcome(pickle.loads(answer))
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
 
 
 class GpuWorker:
     """Runs in the caller's thread: threads share a card at once, where processes would take turns."""
+
+    retries = 0
 
     def __init__(self, device: str) -> None:
         self.device = device
@@ -60,7 +78,7 @@ class GpuWorker:
 
 def limit_threads() -> None:
     """One thread a task, here and in every child: no core is shared, and no result depends on the number of cores."""
-    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
+    os.environ.update(ONE_THREAD)
 
 
 @contextmanager
@@ -70,9 +88,36 @@ def workers(cores: int, gpus: list[str]) -> Iterator[list[Worker]]:
         yield [*processes, *(GpuWorker(gpu) for _ in range(TASKS_PER_GPU) for gpu in gpus)]
     finally:
         for process in processes:
-            process.pool.shutdown(wait=False, cancel_futures=True)
+            process.stop()
 
 
-def _warm_up() -> None:
+def cause(error: BaseException) -> str:
+    if isinstance(error, ValueError | MemoryError) and str(error):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def attempt(pickled_call: bytes) -> object:
+    """In a worker: the call's result, or its error in a form that any process can unpickle."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return pickle.loads(pickled_call)()
+    except Exception as error:
+        plain = ValueError(cause(error))
+        plain.add_note(traceback.format_exc())
+        return plain
+
+
+def outcome(answer: Result | Exception) -> Result:
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+def _work(pipe: Connection) -> None:
+    follow_parent()
     warnings.simplefilter("ignore")
-    import_module("..tasks.train.fit", __package__)
+    import_module("..tasks.train.work", __package__)
+    with suppress(EOFError, OSError):  # the parent has gone
+        while True:
+            pipe.send(attempt(pipe.recv_bytes()))

@@ -2,12 +2,14 @@
 
 from ..errors import RarewatchError, did_you_mean
 from ..models.catalog import MODULES
-from .dvc import tracked_files
-from .files import sweep_partials, write_text
+from .dvc import lost_files
+from .files import write_text
 from .fingerprint import code_fingerprint, digest
 from .params import Params, load_params
+from .recovery import sweep
 from .specs import DEMO, added_names, built_in_names, load_spec
 from .train.champion import restore_champion
+from .train.own import entries, own_sources
 from .workspace import Workspace
 
 STAGE_CODE = {
@@ -15,7 +17,7 @@ STAGE_CODE = {
     "ingest": ["tasks.ingest"],
     "validate": ["tasks.validate"],
     "split": ["tasks.split"],
-    "train": ["flows.train", *MODULES.values()],
+    "train": ["flows.train", "models.own", *MODULES.values()],
     "report": ["tasks.report"],
 }
 
@@ -23,10 +25,11 @@ STAGE_CODE = {
 def check(workspace: Workspace) -> None:
     params = load_params(workspace)
     preflight(workspace, params)
-    for folder in (workspace.root / "data", workspace.reports, workspace.scratch):
-        sweep_partials(folder)
+    sweep(workspace)
+    models = entries(workspace, params)
+    own = {"train": own_sources(models[name] for name in params.models)}
     for stage, modules in STAGE_CODE.items():
-        write_text(workspace.code / stage, code_fingerprint(*modules) + "\n")
+        write_text(workspace.code / stage, digest([code_fingerprint(*modules), own.get(stage)]) + "\n")
     for dataset in params.datasets:
         restore_champion(workspace, dataset)
 
@@ -54,10 +57,11 @@ def _check_raw(workspace: Workspace, name: str) -> None:
     if not raw.is_dir():
         raise RarewatchError(f"data/raw/{name} is missing. Bring it back with `dvc checkout` or `dvc pull`.")
     # Unasked, DVC would take a lost file for a new version of the data.
-    lost = tracked_files(raw) - sum(path.is_file() for path in raw.rglob("*"))
-    if lost > 0:
+    lost, names = lost_files(workspace, raw)
+    if lost:
         raise RarewatchError(
-            f"data/raw/{name} has lost {lost} of its files. Bring them back with `dvc checkout data/raw/{name}.dvc`, "
+            f"data/raw/{name} has lost {lost} of its files{f', such as {names[0]}' if names else ''}. "
+            f"Bring them back with `dvc checkout data/raw/{name}.dvc`, "
             f"or go on without them with `dvc add data/raw/{name}`."
         )
 
@@ -66,13 +70,17 @@ def _check_models(workspace: Workspace, params: Params) -> None:
     # This imports torch, which a run with nothing to do should not wait for: remember what has passed.
     passed = workspace.scratch / "checked-models"
     settings = params.model_dump(include={"model", "device"})
-    verdict = digest([settings, code_fingerprint("tasks.train.estimators", *MODULES.values())])
-    if params.device != "cuda" and passed.is_file() and passed.read_text() == verdict:
+    models = entries(workspace, params)
+    code = code_fingerprint("tasks.train.estimators", "models.own", *MODULES.values())
+    verdict = digest([settings, code, own_sources(models.values())])
+    needs_card = params.device == "cuda" and not params.ray.address
+    if not needs_card and passed.is_file() and passed.read_text() == verdict:
         return
     from .train.estimators import check_entry
     from .train.hardware import gpus
 
-    gpus(params.device)
-    for name, entry in params.model.items():
+    if needs_card:
+        gpus(params.device)
+    for name, entry in models.items():
         check_entry(name, entry)
     write_text(passed, verdict)

@@ -4,22 +4,27 @@ import logging
 import os
 import signal
 import sysconfig
+import time
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
+import psutil
 from filelock import FileLock, Timeout
 
 from ..errors import RarewatchError
+from .files import read_json
+from .recovery import ToldError, dvc_processes, explaining_full_disk, is_alive, keep_copies, mend
 from .schema import read_yaml
 from .workspace import Workspace
 
 BUSY = "Another run is using this workspace. Try again when it has finished."
+_FOLLOW_SECONDS = 0.2
 
 
-class StageFailedError(Exception):
+class StageFailedError(ToldError):
     """A stage exited with an error, and the user has been told why."""
 
     def __init__(self, stage: str) -> None:
@@ -36,40 +41,70 @@ class StageKilledError(RarewatchError):
         self.stage = stage
 
 
-def _stage_failure(stage: str, status: int) -> Exception:
+def _stage_failure(stage: str, status: int) -> BaseException:
     # A shell reports its command's signal as 128 more, and Python as its negative.
     number = status - 128 if status > 128 else -status
-    return StageKilledError(stage, number) if number > 0 and number != signal.SIGINT else StageFailedError(stage)
-
-
-def _lock(workspace: Workspace) -> FileLock:
-    workspace.scratch.mkdir(exist_ok=True)
-    return FileLock(workspace.scratch / "run.lock")
+    if number == signal.SIGINT:
+        return KeyboardInterrupt()  # DVC ignores Ctrl-C while a stage runs
+    return StageKilledError(stage, number) if number > 0 else StageFailedError(stage)
 
 
 @contextmanager
-def exclusive(workspace: Workspace) -> Iterator[None]:
-    """Hold the workspace. DVC's own lock comes too late to protect params.yaml."""
+def _lock(workspace: Workspace) -> Iterator[None]:
+    workspace.scratch.mkdir(exist_ok=True)
     try:
-        held = _lock(workspace).acquire(blocking=False)
+        # The stage of a run that has just been killed needs a moment to notice.
+        held = FileLock(workspace.scratch / "run.lock").acquire(timeout=5 * _FOLLOW_SECONDS)
     except Timeout:
         raise RarewatchError(BUSY) from None
     with held:
         yield
 
 
-def follow_holder(workspace: Workspace) -> None:
-    """End this stage when the run that holds the workspace has gone. DVC would leave it running, and writing."""
+@contextmanager
+def exclusive(workspace: Workspace) -> Iterator[None]:
+    """Hold the workspace, and mend what a dead run left. DVC's own lock comes too late to protect params.yaml."""
+    if set(dvc_processes(workspace) or ()) - {psutil.Process()}:
+        raise RarewatchError(BUSY)  # `dvc repro`, whose stages take the lock only one by one
+    with explaining_full_disk(workspace), _lock(workspace):
+        mend(workspace)
+        keep_copies(workspace)
+        try:
+            yield
+        except BaseException:
+            mend(workspace)
+            raise
+
+
+@contextmanager
+def in_stage(workspace: Workspace, *, held: bool) -> Iterator[None]:
+    """Around a stage's work. `held` says that the command which called DVC holds the workspace."""
+    under_dvc = "DVC_STAGE" in os.environ
+    if under_dvc:
+        _follow_dvc(workspace)
+    with explaining_full_disk(workspace), nullcontext() if held else _lock(workspace):
+        if under_dvc:
+            keep_copies(workspace)
+        yield
+
+
+def _follow_dvc(workspace: Workspace) -> None:
+    """End this stage when the process that runs it has gone. DVC would leave it running, and writing."""
+    if (running := dvc_processes(workspace)) is None:
+        return
+    callers = set(running) & set(psutil.Process().parents())
 
     def watch() -> None:
-        with _lock(workspace):
-            os.kill(os.getpid(), signal.SIGTERM)
+        while any(map(is_alive, callers)):
+            time.sleep(_FOLLOW_SECONDS)
+        os.kill(os.getpid(), signal.SIGTERM)
 
     Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
-def _repo(workspace: Workspace, *, new: bool = False) -> Iterator[Any]:
+def opened(workspace: Workspace, *, new: bool = False) -> Iterator[Any]:
+    """DVC's `Repo`, with its errors made ours."""
     from dvc.exceptions import DvcException
     from dvc.lock import LockError
     from dvc.repo import Repo
@@ -87,13 +122,13 @@ def _repo(workspace: Workspace, *, new: bool = False) -> Iterator[Any]:
 
 
 def init(workspace: Workspace) -> None:
-    with _repo(workspace, new=True) as repo, repo.config.edit() as config:
+    with opened(workspace, new=True) as repo, repo.config.edit() as config:
         config["core"].update(analytics=False, check_update=False)
 
 
 def track(workspace: Workspace, path: Path) -> None:
     """`dvc add`."""
-    with _repo(workspace) as repo:
+    with opened(workspace) as repo:
         repo.add(str(path))
 
 
@@ -101,17 +136,22 @@ def pointer(path: Path) -> Path:
     return path.with_suffix(".dvc")
 
 
-def tracked_files(folder: Path) -> int:
-    """How many files the folder held when it was last tracked."""
+def lost_files(workspace: Workspace, folder: Path) -> tuple[int, list[str]]:
+    """How many files have gone since the folder was last tracked, and their names if DVC's cache still has them."""
     match read_yaml(pointer(folder)) if pointer(folder).is_file() else None:
-        case {"outs": [{"nfiles": int(count)}]}:
-            return count
-    return 0
+        case {"outs": [{"md5": str(listing), "nfiles": int(count)}]}:
+            with opened(workspace) as repo:
+                stored = Path(repo.cache.local.oid_to_path(listing))
+            if stored.is_file():
+                names = [file["relpath"] for file in read_json(stored) if not (folder / file["relpath"]).is_file()]
+                return len(names), names
+            return max(0, count - sum(path.is_file() for path in folder.rglob("*"))), []
+    return 0, []
 
 
 def reproduce(workspace: Workspace) -> None:
     """`dvc repro`, with stages calling this installation even where its environment is not active."""
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     os.environ["SHELL"] = "/bin/sh"  # DVC runs stages in the login shell, which a service account lacks
-    with _repo(workspace) as repo:
+    with opened(workspace) as repo:
         repo.reproduce()

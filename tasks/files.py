@@ -1,34 +1,91 @@
 """Writing so that a reader, or the run after a kill, never takes a half-written output for whole."""
 
+import ctypes
+import fcntl
 import json
+import os
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 PARTIAL_PREFIX = ".partial-"
+ALONE = fcntl.LOCK_EX | fcntl.LOCK_NB  # or BlockingIOError
+_REPLACED = ".replaced"
+_AT_FDCWD = -100
+_SWAP = 2  # RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS
+
+
+@contextmanager
+def locked(path: Path, how: int) -> Iterator[None]:
+    """`flock` on a file or folder. It needs no disk space, and ends with its process, however that ends."""
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, how)
+        yield
+    finally:
+        os.close(handle)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A temporary folder. `sweep_partials` leaves it alone while this process lives, and removes it after a kill."""
+    parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        with locked(parent, fcntl.LOCK_SH):  # no sweep may find it before it is locked
+            folder = Path(mkdtemp(prefix=PARTIAL_PREFIX, dir=parent))
+            stack.enter_context(locked(folder, fcntl.LOCK_SH))
+        stack.callback(_discard, folder)
+        yield folder
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path at which to make a file or folder. It takes `target`'s place only if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as scratch:
-        draft = Path(scratch) / "new" / target.name
+    with scratch_folder(target.parent) as scratch:
+        draft = scratch / "new" / target.name
         draft.parent.mkdir()
         yield draft
-        if target.is_dir():
-            # A rename cannot land on a full folder.
-            target.rename(Path(scratch) / "old")
-        draft.replace(target)
+        if not target.is_dir():
+            draft.replace(target)
+        elif not _exchange(draft, target):
+            # A rename cannot land on a full folder. If the second one never happens, `_discard` undoes the first.
+            (scratch / _REPLACED).mkdir()
+            target.rename(scratch / _REPLACED / target.name)
+            draft.rename(target)
 
 
-def sweep_partials(folder: Path) -> None:
-    """Remove the drafts that killed runs left under `folder`."""
-    for leftover in list(folder.rglob(f"{PARTIAL_PREFIX}*")):
-        shutil.rmtree(leftover, ignore_errors=True)
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two paths in one step, which local disks can and NFS cannot."""
+    libc = ctypes.CDLL(None)
+    if sys.platform == "darwin":
+        return libc.renamex_np(bytes(one), bytes(other), _SWAP) == 0
+    return hasattr(libc, "renameat2") and libc.renameat2(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _SWAP) == 0
+
+
+def _discard(scratch: Path) -> None:
+    for old in (scratch / _REPLACED).glob("*"):
+        if not (scratch.parent / old.name).exists():
+            old.rename(scratch.parent / old.name)
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def sweep_partials(folder: Path, *, deep: bool = True) -> None:
+    """Remove the drafts that killed runs left under `folder`, and put back any folder that they had moved aside."""
+    for parent, names, _ in os.walk(folder):
+        for name in [name for name in names if name.startswith(PARTIAL_PREFIX)]:
+            names.remove(name)
+            with (
+                suppress(BlockingIOError, FileNotFoundError),
+                locked(Path(parent), ALONE),
+                locked(Path(parent, name), ALONE),
+            ):
+                _discard(Path(parent, name))
+        if not deep:
+            break
 
 
 def write_bytes(target: Path, content: bytes) -> None:

@@ -24,8 +24,11 @@ def run(workspace: Workspace, selection: dict[str, list[Any]]) -> None:
         try:
             dvc.reproduce(workspace)
         except BaseException as failure:
-            # Once the data has passed, the next run should resume this selection.
-            if getattr(failure, "stage", None) not in ("train", "report"):
+            # After Ctrl-C, or once the data has passed, the next run should resume this selection.
+            if isinstance(failure, KeyboardInterrupt):
+                before.pop(workspace.params, None)
+            if getattr(failure, "stage", None) not in ("train", "promote", "report"):
                 for path, content in before.items():
-                    write_bytes(path, content)
+                    if path.read_bytes() != content:
+                        write_bytes(path, content)
             raise

@@ -22,6 +22,11 @@ def gpus(device: str) -> list[str]:
     return found
 
 
+def own_device(device: str) -> str:
+    """A worker on a cluster is told only `auto` or `cuda`, and sees just the card that it was given."""
+    return device if ":" in device else next(iter(gpus(device)), "cpu")
+
+
 def device_name(device: str) -> str:
     if device == "cpu":
         return device

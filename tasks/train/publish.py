@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from io import BytesIO
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..model_card import ModelCard, Origin
 from ..params import Params
 from ..profile import Profile
 from ..specs import LABEL
-from ..split import load_split
+from ..split import Split, load_split
 from ..workspace import Workspace
 from .cache import TaskCache
 from .champion import choose_champion, crown
@@ -24,6 +25,18 @@ from .fit import FACTS, PROFILE, STATE
 from .plan import Run, libraries
 
 _PREDICTIONS = {"test": "predictions.parquet", "validation": "validation.parquet"}
+
+
+class _HeldOut:
+    """The validation and test rows of one split, with their labels, read once for all of its runs."""
+
+    def __init__(self, dataset: Dataset, split: Split) -> None:
+        self.dataset, self.split = dataset, split
+        # Validation comes first, because it sets the alert rule.
+        self.labels = {
+            side: pd.concat([pd.DataFrame({"row": rows}), dataset.read([LABEL], rows)], axis=1)
+            for side, rows in (("validation", split.validation), ("test", split.test))
+        }
 
 
 def unfinished(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
@@ -37,18 +50,20 @@ def unfinished(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
 
 
 def publish(workspace: Workspace, params: Params, runs: Sequence[Run]) -> None:
+    cache = TaskCache(workspace)
     with replacing(workspace.runs) as draft:
-        for run in runs:
-            _write_run(workspace, run, params.alerts.false_alarm_budget, draft / run.name)
+        for (name, split), group in groupby(runs, lambda run: (run.dataset, run.split)):
+            held_out = _HeldOut(Dataset(workspace, name), load_split(workspace, name, split))
+            for run in group:
+                _write_run(run, cache.get(run.key), held_out, params.alerts.false_alarm_budget, draft / run.name)
         chosen = {name: choose_champion(draft, name, params) for name in params.datasets}
     for name, champion in chosen.items():
         if champion:
             crown(workspace, name, champion)
 
 
-def _write_run(workspace: Workspace, run: Run, budget: float, folder: Path) -> None:
-    files = TaskCache(workspace).get(run.key)
-    dataset, split = Dataset(workspace, run.dataset), load_split(workspace, run.dataset, run.split)
+def _write_run(run: Run, files: dict[str, bytes], held_out: _HeldOut, budget: float, folder: Path) -> None:
+    dataset, split = held_out.dataset, held_out.split
     (folder / "model").mkdir(parents=True)
     for name, content in files.items():
         if name.startswith("model/"):
@@ -72,17 +87,16 @@ def _write_run(workspace: Workspace, run: Run, budget: float, folder: Path) -> N
         state=state,
     )
     normal_rows = 0
-    # Validation comes first, because it sets the alert rule.
-    for side, rows in (("validation", split.validation), ("test", split.test)):
+    for side, labels in held_out.labels.items():
         if f"{side}.npy" not in files:
             continue
-        probabilities, labels = np.load(BytesIO(files[f"{side}.npy"])), dataset.read([LABEL], rows)
+        probabilities = np.load(BytesIO(files[f"{side}.npy"]))
         if side == "validation":
             is_attack = ~labels[LABEL].isin(dataset.normal).to_numpy()
             rule = AlertRule.fit(attack_log_odds(probabilities, card.is_normal), is_attack, budget)
             card, normal_rows = card.model_copy(update={"alerts": rule}), int((~is_attack).sum())
         verdicts = card.verdicts(probabilities, with_probabilities=True)
-        predictions = pd.concat([pd.DataFrame({"row": rows}), labels, verdicts], axis=1)
+        predictions = pd.concat([labels, verdicts], axis=1)
         predictions.to_parquet(folder / _PREDICTIONS[side], index=False)
     card.write(folder / "model")
     alerts = {"threshold": card.alerts.threshold, "budget": budget, "normal_validation_rows": normal_rows}

@@ -14,7 +14,7 @@ from ..workspace import Workspace
 from .cache import TaskCache
 from .estimators import build
 from .fit import Job, Labelled, fit_model, fit_part
-from .hardware import device_name
+from .hardware import device_name, own_device
 from .plan import Run
 from .rows import read_rows, training_rows
 
@@ -34,6 +34,13 @@ class Task:
     needs: tuple[str, ...] = ()
 
 
+def _fit(job: Job, device: str, part: int | None, parts: list[dict[str, bytes]]) -> dict[str, bytes]:
+    """Runs on the worker, which alone knows what card it has."""
+    device = own_device(device)
+    kind = device.partition(":")[0]
+    return fit_model(job, kind, device_name(device), parts) if part is None else fit_part(job, kind, part)
+
+
 class Work:
     def __init__(self, workspace: Workspace, runs: Sequence[Run]) -> None:
         self.workspace = workspace
@@ -51,10 +58,7 @@ class Work:
         with self._reading:
             rows = self._rows(run.dataset, run.split, run.entry.validation_cut)
         job = Job(run.entry, run.seed, Dataset(self.workspace, run.dataset).normal, *rows)
-        kind = device.partition(":")[0]
-        if task.part is not None:
-            return partial(fit_part, job, kind, task.part)
-        return partial(fit_model, job, kind, device_name(device), [self.cache.get(key) for key in task.needs])
+        return partial(_fit, job, device, task.part, [self.cache.get(key) for key in task.needs])
 
     def _tasks(self, run: Run) -> list[Task]:
         dataset, labels = self._labels(run.dataset, run.split, run.entry.validation_cut)
