@@ -58,7 +58,7 @@ def predict(
         detector.warm_up()
     # So that `kill` closes the output and clears drafts away, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with open_inputs(detector.card.spec, sources) as inputs:
+    with open_inputs(detector.spec, sources) as inputs:
         job = Job(detector, inputs, alerts_only=alerts, probabilities=probabilities)
         try:
             write_tables(_with_notices(job), output, chosen, job.live, print_notice)
@@ -112,7 +112,7 @@ def explain(
         detector, sources = load(model), find_sources([file])
         if line and len(sources) > 1:
             raise RarewatchError(f"{file} holds several files, each with a line {line}. Name one, or use --row.")
-        with open_inputs(detector.card.spec, sources) as inputs:
+        with open_inputs(detector.spec, sources) as inputs:
             if number:
                 explanation = explain_row(detector, find_row(inputs, number, by_line=bool(line)))
                 return print(json.dumps(asdict(explanation))) if as_json else print_explanation(explanation, top)

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -21,8 +21,9 @@ from .model_card import CARD, ModelCard, damaged, stamp
 from .reading import Batch, Reader
 from .reading.memory import InMemory
 from .reading.table import Table
-from .reading.values import pc
+from .reading.values import LETTERS
 from .score.drift import notices_of
+from .specs import Spec
 from .train.own import own_file
 from .workspace import Workspace
 
@@ -86,17 +87,20 @@ class Detector:
 
     def read(self, table: Table) -> Batch:
         (batch,) = self.reader.rows(table)
-        rows = batch.table
-        # pandas makes booleans of Zeek's JSON, where training saw the T and F of its logs.
+        return batch
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The training spec, in which a column of Zeek's T and F also takes true and false."""
+        columns = dict(self.card.spec.columns)
         for name, known in self.card.categories.items():
             if {"T", "F"}.intersection(known) and not {"true", "false"}.intersection(known):
-                letters = pa.array(["T", "F"]).take(pc.index_in(rows[name], pa.array(["true", "false"])))
-                rows = rows.set_column(rows.column_names.index(name), name, pc.coalesce(letters, rows[name]))
-        return replace(batch, table=rows)
+                columns[name] = columns[name].model_copy(update={"spellings": [*columns[name].spellings, *LETTERS]})
+        return self.card.spec.model_copy(update={"columns": columns})
 
     @cached_property
     def reader(self) -> Reader:
-        spec = self.card.spec
+        spec = self.spec
         return Reader({name: spec.columns[name] for name in spec.features}, headerless=spec.headerless)
 
     def probabilities(self, rows: pa.Table) -> np.ndarray:

@@ -17,6 +17,7 @@ pc: Any = pyarrow.compute
 NO_TEXT = ("", "-", "--", "---", "?", "(empty)", "nan", "null", "n/a", "#n/a", "<na>", "\\n")
 # "none" and "na" can be real categories, but never real numbers.
 NO_NUMBER = (*NO_TEXT, "na", "none", "nil", "-nan", "#div/0!", "#value!", "#num!", "#ref!", "∞", "-∞")
+LETTERS = ("T", "F")  # true and false, as Zeek spells them
 PADDING = " \t\r\0\xa0"
 
 _PLAIN = r"^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$"
@@ -119,8 +120,9 @@ def to_text(column: pa.Array, spellings: Sequence[str] = ()) -> pa.Array:
     text = pc.utf8_trim(pc.utf8_normalize(encoded.dictionary, "NFKC"), PADDING)
     text = pc.replace_substring_regex(text, r"^(-?\d+)[.,]0+$", r"\1")
     lower = pc.utf8_lower(text)
-    known = pa.array([*spellings, "true", "false"])
-    text = pc.coalesce(known.take(pc.index_in(lower, pc.utf8_lower(known))), text)
+    truths = ("true", "false")
+    known = pa.array([*spellings, *(LETTERS if set(LETTERS) <= set(spellings) else truths)])
+    text = pc.coalesce(known.take(pc.index_in(lower, pc.utf8_lower(pa.array([*spellings, *truths])))), text)
     return pc.if_else(pc.is_in(lower, pa.array(NO_TEXT)), None, text).take(encoded.indices)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from asyncio import Semaphore
+from asyncio import Semaphore, timeout
 from hmac import compare_digest
 from importlib.metadata import version
 from ipaddress import ip_address
@@ -21,6 +21,8 @@ from ..profile import Row
 from ..score.drift import notices_of
 from .current import Current
 from .records import MAX_BODY_BYTES, MAX_RECORDS, Fault, RefusedError, read_records
+
+BODY_SECONDS = 60  # a stalled sender would hold one of the connections for good
 
 
 class Records(BaseModel):
@@ -124,10 +126,13 @@ async def _bounded_body(request: Request) -> bytes:
         raise too_large
     content = bytearray()
     try:
-        async for piece in request.stream():
-            content += piece
-            if len(content) > MAX_BODY_BYTES:
-                raise too_large
+        async with timeout(BODY_SECONDS):
+            async for piece in request.stream():
+                content += piece
+                if len(content) > MAX_BODY_BYTES:
+                    raise too_large
+    except TimeoutError:
+        raise RefusedError(408, Fault([], f"not sent within {BODY_SECONDS} seconds")) from None
     except ClientDisconnect:
         raise RefusedError(400, Fault([], "cut short")) from None
     return bytes(content)

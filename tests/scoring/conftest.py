@@ -56,7 +56,7 @@ def score():
     def run(detector, *inputs, alerts_only=False):
         is_text = isinstance(inputs[0], str)
         sources = [Source.from_stream("text", BytesIO(inputs[0].encode()))] if is_text else find_sources(inputs)
-        with open_inputs(detector.card.spec, sources) as opened:
+        with open_inputs(detector.spec, sources) as opened:
             job = Job(detector, opened, alerts_only=alerts_only, probabilities=False)
             return pa.concat_tables(job.results()).to_pandas(), job
 

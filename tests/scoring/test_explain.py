@@ -27,7 +27,7 @@ def planted(train, tmp_path_factory):
 
 def test_each_class_gets_its_own_feature(planted):
     detector, file = planted
-    with open_inputs(detector.card.spec, find_sources([file])) as inputs:
+    with open_inputs(detector.spec, find_sources([file])) as inputs:
         from_file = explain_classes(detector, inputs)
     for importance in (detector.card.profile.importance, from_file):
         assert (next(iter(importance["flood"])), next(iter(importance["login"]))) == ("size", "service")
@@ -36,7 +36,7 @@ def test_each_class_gets_its_own_feature(planted):
 
 def test_a_row_is_explained_by_what_was_planted(planted):
     detector, file = planted
-    with open_inputs(detector.card.spec, find_sources([file])) as inputs:
+    with open_inputs(detector.spec, find_sources([file])) as inputs:
         row = find_row(inputs, 720, by_line=False)
         assert find_row(inputs, 721, by_line=True) == row
         with pytest.raises(RarewatchError, match="only 720 rows"):

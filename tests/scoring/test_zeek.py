@@ -63,7 +63,9 @@ def test_json_without_labels_is_not_measured_as_normal(model, score):
     assert score(model, json_log(ROW, OUTSIDER | {"kind": "Outside"}))[0]["label"].tolist() == ["Normal", "Outside"]
 
 
-def test_the_booleans_that_pandas_makes_of_json(model, same_verdicts):
-    found = model.predict(pd.read_json(StringIO(json_log(ROW, OUTSIDER)), lines=True))
+def test_the_booleans_that_pandas_makes_of_json(model, score, same_verdicts):
+    frame = pd.read_json(StringIO(json_log(ROW, OUTSIDER)), lines=True)
+    found = model.predict(frame)
+    same_verdicts(score(model, frame.to_csv(index=False))[0], found)
     assert found["predicted"].tolist() == ["Normal", "Outside"]
     same_verdicts(found, model.predict([ROW, OUTSIDER]))
