@@ -60,12 +60,22 @@ stages:
     outs:
       - data/runs: {persist: true}
 
+  promote:
+    desc: Put each dataset's best new model in use, if it is no worse than the champion.
+    cmd: rarewatch stage promote
+    always_changed: true  # data/champions is no stage's output, so that no failure can destroy it
+    params: [promotion]
+    deps: [data/runs]
+    outs:
+      - reports/promotion.json: {cache: false, persist: true}
+
   report:
     desc: Compare the saved predictions.
     cmd: rarewatch stage report
     params: [datasets, splits, models, seeds, split, alerts]
-    deps: [data/code/report, data/runs, data/splits, data/validation]
+    deps: [data/code/report, data/runs, data/splits, data/validation, reports/promotion.json]
     outs:
+      - reports/changes.json: {cache: false, persist: true}
       - reports/index.html: {cache: false, persist: true}
       - reports/summary.json: {cache: false, persist: true}
       - reports/timings.json: {cache: false, persist: true}

@@ -1,4 +1,4 @@
-"""`rarewatch data`: add datasets and list them."""
+"""`rarewatch data`: add datasets, and list them and their versions."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +13,7 @@ from .console import err, out, printable
 if TYPE_CHECKING:
     from ..tasks.ingest.add import Added
 
-app = typer.Typer(help="Add datasets and list them.", no_args_is_help=True)
+app = typer.Typer(help="Add datasets, and list them and their versions.", no_args_is_help=True)
 
 _CLASSES_SHOWN = 40
 
@@ -81,6 +81,42 @@ def list_datasets() -> None:
         )
     out.print(table)
     out.print("\n`rarewatch data add NAME` downloads a dataset, or says where to get which files.")
+
+
+@app.command()
+def history(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="One dataset only.", show_default=False)] = None,
+) -> None:
+    """List the versions: the commits that hold data, params, lock file and reports together."""
+    from ..tasks.specs import load_spec
+    from ..tasks.versions.history import history, unversioned_batches
+    from .results import print_table
+
+    workspace = Workspace.find()
+    if name:
+        load_spec(workspace, name)
+    versions, rows, last = history(workspace), [], {}
+    for version in versions:
+        when = f"{version.time.astimezone():%Y-%m-%d %H:%M}"
+        for dataset, now in version.datasets.items():
+            sizes = [f"{now.rows:,}", f"{now.rows - last.get(dataset, 0):+,}", str(len(now.classes))]
+            last[dataset] = now.rows
+            if name in (None, dataset):
+                rows.append([str(version.number), version.commit, when, dataset, *sizes, now.champion or "none"])
+    if rows:
+        print_table(["Version", "Commit", "Time", "Dataset", "Rows", "New", "Classes", "Champion"], rows)
+        out.print("\nTo bring one back: `git checkout COMMIT && dvc checkout`.")
+    else:
+        out.print("No version has been recorded yet.")
+    pending = [
+        (dataset, files) for dataset, files in unversioned_batches(workspace, versions) if name in (None, dataset)
+    ]
+    if pending:
+        out.print(
+            "\nIn no version yet. `rarewatch schedule --once` records one, as does a commit after `rarewatch run`."
+        )
+    for dataset, files in pending:
+        out.print(printable(f"  {dataset}: {files}"))
 
 
 def _print_added(name: str, added: "Added") -> None:

@@ -4,6 +4,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from ..tasks.promotion import read_decisions, read_record
 from ..tasks.report import summary
 from ..tasks.workspace import Workspace
 from .console import out, printable
@@ -27,4 +28,9 @@ def print_results(workspace: Workspace) -> None:
         out.print(printable(f"\n{result['dataset']}{marks}, {result['split']} split"), style="bold")
         print_table(result["columns"], result["rows"])
         out.print(printable(result["headline"]))
+    for dataset, decision in read_decisions(workspace).items():
+        if in_use := read_record(workspace, dataset).in_use:
+            out.print(printable(f"\nChampion of {dataset} in use: {in_use}"))
+        if decision.outcome == "not promoted" and decision.challenger != in_use:
+            out.print(printable(decision.headline))
     out.print(printable(f"\nReport: {workspace.reports / 'index.html'}"))

@@ -1,28 +1,34 @@
-"""The Prefect server that a run starts for itself: on loopback, behind a password, and gone when the run ends."""
+"""A Prefect server of rarewatch's own: on loopback, behind a password, and gone when its parent is."""
 
 import gc
 import os
 import secrets
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..errors import RarewatchError
-from ..tasks.files import PARTIAL_PREFIX
+from ..tasks.files import replacing, scratch_folder
 from .processes import SPAWN, deaf_children, follow_parent
 
 START_LIMIT_SECONDS = 300
+PASSWORD = "password"
+_DATABASE = "prefect.db"
 
 
 class Server:
     """Starts in the background. Make it before importing prefect, which reads its address from the environment."""
 
-    def __init__(self, home: Path, log: Path) -> None:
-        self.log = log
-        password = f"rarewatch:{secrets.token_urlsafe()}"
-        with socket.create_server(("127.0.0.1", 0)) as listener:
+    def __init__(self, home: Path, log: Path, password: str, port: int = 0, *, full: bool = False) -> None:
+        """A `full` server has the UI and the scheduler."""
+        self.log, self.password = log, password
+        try:
+            listener = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+            raise RarewatchError(f"Port {port} cannot be used ({cause}). Choose another with --port.") from None
+        with listener:
             self.address = f"http://127.0.0.1:{listener.getsockname()[1]}"
             os.environ.update(
                 NO_PROXY="127.0.0.1",
@@ -32,10 +38,13 @@ class Server:
                 PREFECT_API_AUTH_STRING=password,
                 PREFECT_SERVER_API_AUTH_STRING=password,
                 PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS=self.address,
-                PREFECT_SERVER_DATABASE_CONNECTION_URL="sqlite+aiosqlite:///prefect.db",
+                PREFECT_SERVER_DATABASE_CONNECTION_URL=f"sqlite+aiosqlite:///{_DATABASE}",
                 PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
+                PREFECT_SERVER_UI_API_URL="/api",  # so that it also works as localhost, or through a tunnel
+                PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
+                PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),  # the default is inside the installation
             )
-            self.process = SPAWN.Process(target=_serve, args=(listener, home, log))
+            self.process = SPAWN.Process(target=_serve, args=(listener, home, log, full))
             with deaf_children():
                 self.process.start()
 
@@ -48,7 +57,7 @@ class Server:
         except httpx.HTTPError:
             raise RarewatchError(f"The Prefect server did not start. Its log is {self.log}.") from None
 
-    def stop(self) -> None:
+    def close(self) -> None:
         from prefect.events.worker import EventsWorker
         from prefect.logging.handlers import APILogWorker
 
@@ -61,16 +70,43 @@ class Server:
 
 @contextmanager
 def embedded_server(scratch: Path) -> Iterator[Server]:
-    # A new database each time: a kill during a migration would spoil a kept one for every later run.
-    with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=scratch, ignore_cleanup_errors=True) as home:
-        server = Server(Path(home), scratch / "prefect-server.log")
-        try:
-            yield server
-        finally:
-            server.stop()
+    """For one run, with a throw-away database."""
+    with (
+        scratch_folder(scratch) as home,
+        closing(Server(home, scratch / "prefect-server.log", _new_password())) as server,
+    ):
+        yield server
 
 
-def _serve(listener: socket.socket, home: Path, log: Path) -> None:
+@contextmanager
+def lasting_server(home: Path, port: int) -> Iterator[Server]:
+    """With the UI, and a password and history that are kept in `home`."""
+    home.mkdir(mode=0o700, exist_ok=True)
+    if not (home / PASSWORD).is_file():
+        with replacing(home / PASSWORD) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(_new_password() + "\n")
+    started = home / "started"
+    if not started.exists():
+        # A kill during the first migrations would spoil the database for every later start.
+        for file in home.glob(f"{_DATABASE}*"):
+            file.unlink()
+    password = (home / PASSWORD).read_text().strip()
+    if not password:
+        raise RarewatchError(f"{home / PASSWORD} is empty. Delete it to get a new password.")
+    with closing(Server(home, home / "server.log", password, port, full=True)) as server:
+        import prefect.runner  # noqa: F401  (it takes seconds, which the server needs too)
+
+        server.wait()
+        started.touch()
+        yield server
+
+
+def _new_password() -> str:
+    return f"rarewatch:{secrets.token_urlsafe()}"
+
+
+def _serve(listener: socket.socket, home: Path, log: Path, full: bool) -> None:
     follow_parent()
     os.chdir(home)  # the database's URL is relative: it would read a '?' or '%' in a path as syntax
     gc.disable()  # start-up makes millions of objects that all stay
@@ -80,7 +116,7 @@ def _serve(listener: socket.socket, home: Path, log: Path) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=True, final=True)
+    app = create_app(ephemeral=not full, final=True)
     gc.freeze()
     gc.enable()
     uvicorn.Server(uvicorn.Config(app, log_level="error")).run([listener])

@@ -2,13 +2,13 @@
 
 from ..errors import RarewatchError, did_you_mean
 from ..models.catalog import MODULES
+from .dropped import prepare_raw
 from .dvc import lost_files
 from .files import write_text
 from .fingerprint import code_fingerprint, digest
 from .params import Params, load_params
 from .recovery import sweep
 from .specs import DEMO, added_names, built_in_names, load_spec
-from .train.champion import restore_champion
 from .train.own import entries, own_sources
 from .workspace import Workspace
 
@@ -26,12 +26,11 @@ def check(workspace: Workspace) -> None:
     params = load_params(workspace)
     preflight(workspace, params)
     sweep(workspace)
+    prepare_raw(workspace, params.datasets)
     models = entries(workspace, params)
     own = {"train": own_sources(models[name] for name in params.models)}
     for stage, modules in STAGE_CODE.items():
         write_text(workspace.code / stage, digest([code_fingerprint(*modules), own.get(stage)]) + "\n")
-    for dataset in params.datasets:
-        restore_champion(workspace, dataset)
 
 
 def preflight(workspace: Workspace, params: Params) -> None:

@@ -1,7 +1,6 @@
 """A new workspace: git, DVC, the pipeline and its params."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 from ..errors import RarewatchError
@@ -9,6 +8,7 @@ from . import dvc
 from .files import PARTIAL_PREFIX, write_text
 from .params import DEFAULT_SELECTION, edited_params
 from .schema import yaml_text
+from .versions import git
 from .workspace import PACKAGE, Workspace
 
 GITIGNORE = f"""\
@@ -34,19 +34,11 @@ def init(folder: Path) -> Workspace:
         raise RarewatchError("git is not installed, and a workspace is a git repository. Install git and try again.")
     workspace = Workspace(folder.resolve())
     workspace.root.mkdir(parents=True, exist_ok=True)
-    _git(workspace, "init", "--quiet")
+    git.call(workspace, "init", "--quiet")
     dvc.init(workspace)
     shutil.copyfile(PACKAGE / "dvc.yaml", workspace.root / "dvc.yaml")
     write_text(workspace.params, yaml_text(edited_params(PACKAGE / "params.yaml", DEFAULT_SELECTION)))
     write_text(workspace.root / ".gitignore", "/.venv/\n" + GITIGNORE)
     write_text(workspace.root / ".dvcignore", DVCIGNORE)
-    _git(workspace, "add", "--all")
-    # Where git has no author yet, the files stay staged for the user's first commit.
-    subprocess.run(["git", "commit", "-m", "Start a rarewatch workspace"], cwd=workspace.root, capture_output=True)
+    git.commit(workspace, [workspace.root], "Start a rarewatch workspace")
     return workspace
-
-
-def _git(workspace: Workspace, *words: str) -> None:
-    done = subprocess.run(["git", *words], cwd=workspace.root, capture_output=True, text=True)
-    if done.returncode:
-        raise RarewatchError(f"`git {words[0]}` failed in {workspace.root}: {done.stderr.strip()}")

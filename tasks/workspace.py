@@ -43,6 +43,15 @@ class Workspace:
         """Caches and logs: ignored by git and DVC, and safe to delete."""
         return self.root / ".rarewatch"
 
+    @property
+    def champions(self) -> Path:
+        return self.root / "data" / "champions"
+
+    @property
+    def set_aside(self) -> Path:
+        """Batches that a scheduled run refused."""
+        return self.root / "data" / "set-aside"
+
     def raw(self, dataset: str) -> Path:
         return self.root / "data" / "raw" / dataset
 
@@ -62,4 +71,7 @@ class Workspace:
         return self.runs / dataset / split / model / str(seed)
 
     def champion(self, dataset: str) -> Path:
-        return self.root / "data" / "champions" / dataset
+        return self.champions / dataset
+
+    def champion_history(self, dataset: str) -> Path:
+        return self.champions / ".history" / dataset

@@ -21,8 +21,12 @@ Progress = Callable[[int, int], None]
 
 def raw_sources(raw: Path, spec: Spec | None) -> dict[Source, int]:
     """The sources in a dataset's raw folder, in the order of their rows, each with the number of its batch."""
+    return batch_sources(raw, spec, raw_batches(raw))
+
+
+def batch_sources(raw: Path, spec: Spec | None, batches: list[list[str]]) -> dict[Source, int]:
     batch_of = {}
-    for number, names in enumerate(raw_batches(raw), 1):
+    for number, names in enumerate(batches, 1):
         sources = [source for name in names for source in file_sources(raw / name, name)]
         sources.sort(
             key=lambda source: (file := spec and _named(spec, source.name)) is not None and file.side == "test"

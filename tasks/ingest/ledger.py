@@ -2,18 +2,17 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Literal
 
 from ...errors import RarewatchError
+from ..dropped import LEDGER, is_fenced
 from ..files import read_json, write_json
 from ..reading.blocks import BLOCK_BYTES
 from ..reading.sources import data_files, file_sources
 from ..schema import Strict, parse
-from ..workspace import Workspace
-
-LEDGER = ".batches.json"
 
 
 class Ledger(Strict):
@@ -35,7 +34,7 @@ def read_ledger(raw: Path) -> Ledger:
 def raw_batches(raw: Path) -> list[list[str]]:
     """The paths of the files in each batch. Those that the ledger lacks form a last one."""
     recorded = read_ledger(raw).batches
-    unrecorded = unrecorded_files(raw)
+    unrecorded = [] if is_fenced(raw) else unrecorded_files(raw)
     batches = [[name for name in batch if (raw / name).is_file()] for batch in recorded]
     return batches + [unrecorded] * bool(unrecorded)
 
@@ -46,19 +45,16 @@ def unrecorded_files(raw: Path) -> list[str]:
     return sorted((name for name in names if name not in recorded), key=_counting_order)
 
 
-def record_batch(workspace: Workspace, name: str, hashes: dict[str, list[str]] | None = None) -> list[str]:
-    """Enter the files that have arrived since the last batch as a new one. `hashes` saves reading them again."""
-    raw = workspace.raw(name)
-    batch = {file: (hashes or {}).get(file) or table_hashes(raw / file) for file in unrecorded_files(raw)}
-    if batch:
+def record_files(raw: Path, hashes: Mapping[str, list[str] | None]) -> None:
+    """Enter these files as a new batch. Hashes that are known save reading a file again."""
+    if batch := {name: known or table_hashes(raw / name) for name, known in hashes.items()}:
         write_json(raw / LEDGER, Ledger(format=1, batches=[*read_ledger(raw).batches, batch]).model_dump())
-    return list(batch)
 
 
-def table_hashes(file: Path) -> list[str]:
+def table_hashes(file: Path, name: str | None = None) -> list[str]:
     """SHA-256 of each table's unpacked bytes, by which it is known again under another name or in an archive."""
     hashes = []
-    for source in file_sources(file, str(file)):
+    for source in file_sources(file, name or str(file)):
         digest = hashlib.sha256()
         with source.open() as stream:
             while data := stream.read(BLOCK_BYTES):

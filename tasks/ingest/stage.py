@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ...errors import RarewatchError
 from ..dataset import MANIFEST, REJECTED, ROWS, Manifest, SourceFile
 from ..files import replacing, write_json
-from ..reading import Batch
+from ..reading import Batch, Source
 from ..reading.fitting import fit_spec
 from ..specs import load_spec
 from ..workspace import Workspace
@@ -31,8 +31,12 @@ def ingest(workspace: Workspace, name: str, progress: Progress | None = None) ->
             f"{workspace.raw(name)} holds no data files. Fetch them with `dvc pull`, or `rarewatch data add {name}`."
         )
     spec, notes = fit_spec(spec, list(batch_of))
-    intake = Intake(spec, list(batch_of), progress)
-    with replacing(workspace.parquet(name)) as folder:
+    return store_rows(Intake(spec, list(batch_of), progress), batch_of, notes, workspace.parquet(name))
+
+
+def store_rows(intake: Intake, batch_of: dict[Source, int], notes: list[str], target: Path) -> Manifest:
+    spec = intake.spec
+    with replacing(target) as folder:
         folder.mkdir()
         _write_rows(_row_groups(_log_rejected(intake.batches(), folder / REJECTED)), folder / ROWS)
         starts = accumulate((tally.kept for tally in intake.tallies.values()), initial=0)

@@ -43,7 +43,10 @@ def answer(comparison: Comparison) -> Iterator[str]:
     if champion and len(comparison.models) > 1:
         unsaid = champion is not runner_up and champion.macro_f1 < best.macro_f1
         trailing = f", which trails by {_lead(comparison, champion)}" if unsaid else ""
-        yield f"The champion, chosen on the clean split's validation rows, is {champion.name}{trailing}."
+        title = comparison.champion_title
+        yield f"The {title}, chosen on the clean split's validation rows, is {champion.name}{trailing}."
+    if comparison.promotion and comparison.promotion.outcome == "not promoted":
+        yield f"{comparison.promotion.challenger.model} was not promoted: {comparison.promotion.reason}."
     recalls = [
         f"{percent(best.per_class[name]['recall'])} of {name} ({counted(comparison.support[name], 'test row')})"
         for name in comparison.rarest_tested

@@ -56,16 +56,16 @@ class Radar:
     series: list[Series]
 
 
-def _shares(title: str, low: float = 0) -> Axis:
+def share_axis(title: str, low: float = 0) -> Axis:
     return Axis(title, {share: setting_percent(round(share, 4)) for share in np.linspace(low, 1, 6).tolist()})
 
 
-def _false_rates(title: str, lowest: float = 1e-4) -> Axis:
+def false_rate_axis(title: str, lowest: float = 1e-4) -> Axis:
     powers = range(floor(log10(lowest)), 1)
     return Axis(title, {10.0**power: setting_percent(10.0**power) for power in powers}, logarithmic=True)
 
 
-def _from_zero(title: str, highest: float, *, whole: bool = False) -> Axis:
+def axis_from_zero(title: str, highest: float, *, whole: bool = False) -> Axis:
     magnitude = 10.0 ** floor(log10(highest / 5))
     step = next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= highest / 5)
     step = max(step, 1) if whole else step
@@ -76,7 +76,7 @@ def _points(xs: Iterable[float], ys: Iterable[float]) -> str:
     return " ".join(point for point, _ in groupby(f"{x:z.0f},{y:z.0f}" for x, y in zip(xs, ys, strict=True)))
 
 
-def _line(x: Axis, xs: ArrayLike, y: Axis, ys: ArrayLike) -> str:
+def line(x: Axis, xs: ArrayLike, y: Axis, ys: ArrayLike) -> str:
     return _points(WIDTH * x.place(xs), HEIGHT * (1 - y.place(ys)))
 
 
@@ -84,14 +84,14 @@ def detection_chart(comparison: Comparison) -> LineChart:
     """Each model's curve, with a dot where its threshold landed."""
     runs = {model.name: model.first.evaluation for model in comparison.models}
     most_missed = 1 - min(run.overall["alert_detection_rate"] or 0 for run in runs.values())
-    x = _false_rates("False alarms: normal rows flagged", min(1e-4, comparison.budget))
+    x = false_rate_axis("False alarms: normal rows flagged", min(1e-4, comparison.budget))
     # Zoom in as far as keeps every dot well inside.
-    y = _shares("Attacks flagged", next((low for low in (0.95, 0.9, 0.75) if 2 * most_missed <= 1 - low), 0))
+    y = share_axis("Attacks flagged", next((low for low in (0.95, 0.9, 0.75) if 2 * most_missed <= 1 - low), 0))
     series = []
     for name, run in runs.items():
         if curve := run.attack_curve:
-            dot = _line(x, [run.overall["alert_false_alarm_rate"] or 0], y, [run.overall["alert_detection_rate"] or 0])
-            series.append(Series(name, _style(comparison, name), _line(x, curve.false_rate, y, curve.recall), dot))
+            dot = line(x, [run.overall["alert_false_alarm_rate"] or 0], y, [run.overall["alert_detection_rate"] or 0])
+            series.append(Series(name, _style(comparison, name), line(x, curve.false_rate, y, curve.recall), dot))
     return LineChart(x, y, series, x_rule=comparison.budget)
 
 
@@ -101,16 +101,16 @@ def _style(comparison: Comparison, name: str) -> int:
 
 
 def roc_chart(evaluation: Evaluation) -> LineChart:
-    return _class_chart(evaluation, _false_rates("Other rows flagged"), "false_rate", _shares("Recall"), "recall")
+    return _class_chart(evaluation, false_rate_axis("Other rows flagged"), "false_rate", share_axis("Recall"), "recall")
 
 
 def precision_recall_chart(evaluation: Evaluation) -> LineChart:
-    return _class_chart(evaluation, _shares("Recall"), "recall", _shares("Precision"), "precision")
+    return _class_chart(evaluation, share_axis("Recall"), "recall", share_axis("Precision"), "precision")
 
 
 def _class_chart(evaluation: Evaluation, x: Axis, x_values: str, y: Axis, y_values: str) -> LineChart:
     series = [
-        Series(name, style, _line(x, getattr(curve, x_values), y, getattr(curve, y_values)))
+        Series(name, style, line(x, getattr(curve, x_values), y, getattr(curve, y_values)))
         for style, name in enumerate(evaluation.per_class)
         if (curve := evaluation.class_curves.get(name))
     ]
@@ -127,11 +127,11 @@ def learning_charts(history: Sequence[dict[str, Any]]) -> dict[str, LineChart]:
             for name, key in (("training", "train_loss"), ("validation", "validation_loss"))
             if any(row[key] is not None for row in rows)
         }
-        x = _from_zero("Epoch or round", max(rows[-1]["epoch"], 1), whole=True)
-        y = _from_zero("Loss", max((values[:, 1].max() for values in losses.values()), default=0) or 1)
+        x = axis_from_zero("Epoch or round", max(rows[-1]["epoch"], 1), whole=True)
+        y = axis_from_zero("Loss", max((values[:, 1].max() for values in losses.values()), default=0) or 1)
         series = []
         for style, (name, values) in enumerate(losses.items()):
-            points = _line(x, values[:, 0], y, values[:, 1])
+            points = line(x, values[:, 0], y, values[:, 1])
             series.append(Series(name, style, points, dot=points.split()[-1]))
         charts[part] = LineChart(x, y, series)
     return charts
@@ -142,10 +142,16 @@ def radar(comparison: Comparison) -> Radar | None:
     classes = [name for name, rows in comparison.support.items() if rows]
     if not 3 <= len(classes) <= MOST_CLASSES_DRAWN:
         return None
+    best = comparison.models[:RADAR_MODELS]
+    recalls = {model.name: [model.per_class[name]["recall"] or 0 for name in classes] for model in best}
+    return radar_of(classes, recalls, [_style(comparison, model.name) for model in best])
+
+
+def radar_of(classes: Sequence[str], recalls: dict[str, list[float]], styles: Iterable[int]) -> Radar:
     angles = np.linspace(0, 2 * np.pi, len(classes), endpoint=False)
     across, down = np.sin(angles), -np.cos(angles)
     series = []
-    for model in comparison.models[:RADAR_MODELS]:
-        reach = RADAR_RADIUS * np.array([model.per_class[name]["recall"] for name in classes])
-        series.append(Series(model.name, _style(comparison, model.name), _points(reach * across, reach * down)))
+    for (name, shares), style in zip(recalls.items(), styles, strict=True):
+        reach = RADAR_RADIUS * np.array(shares)
+        series.append(Series(name, style, _points(reach * across, reach * down)))
     return Radar(list(zip(classes, across.tolist(), down.tolist(), strict=True)), series)

@@ -10,6 +10,7 @@ from ...errors import RarewatchError
 from ..evaluate import ENOUGH_ROWS, Bootstrap, Figures, class_codes, evaluate, true_alert_share
 from ..files import read_json
 from ..params import Params
+from ..promotion.record import Decision, read_decisions
 from ..split import load_split
 from ..split.stored import Summary
 from ..train.champion import RECORD
@@ -33,6 +34,12 @@ class Comparison:
     models: list[ModelResult]  # by test macro-F1, best first
     champion: ModelResult | None
     bootstrap: Bootstrap
+    promotion: Decision | None = None
+
+    @property
+    def champion_title(self) -> str:
+        """The best model on validation rows is the champion only once it is in use."""
+        return "challenger" if self.promotion and self.promotion.outcome == "not promoted" else "champion"
 
     @property
     def best(self) -> ModelResult:
@@ -119,6 +126,7 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
         models=sorted(models, key=lambda model: (-model.macro_f1, model.name != champion)),
         champion=next((model for model in models if model.name == champion), None),
         bootstrap=Bootstrap(label, predicted_by_model, test["copies"].to_numpy()),
+        promotion=read_decisions(workspace).get(dataset),
     )
 
 

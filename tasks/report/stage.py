@@ -5,9 +5,11 @@ from typing import Any
 from ..files import replacing, write_json, write_text
 from ..params import Params
 from ..validate import load_validation
+from ..versions.snapshot import CHANGES
 from ..workspace import Workspace
 from . import FORMAT, SUMMARY, ResultTable
 from .answer import answer, headline, marks
+from .changes import find_changes
 from .comparison import Comparison, load_comparison
 from .page import render_page
 from .plots import write_plots
@@ -22,7 +24,8 @@ def write_reports(workspace: Workspace, params: Params) -> None:
         for name, data in datasets.items()
         for split in params.splits
     ]
-    page = render_page(comparisons, params)
+    changes = find_changes(workspace, comparisons)
+    page = render_page(comparisons, params, changes)
     metrics, timings = {}, {}
     for each in comparisons:
         # In the order of params.yaml, so that a change of rank is no diff.
@@ -34,6 +37,7 @@ def write_reports(workspace: Workspace, params: Params) -> None:
     write_json(workspace.reports / "metrics.json", metrics)
     write_json(workspace.reports / "timings.json", timings)
     write_json(workspace.reports / SUMMARY, {"format": FORMAT, "results": [_table(each) for each in comparisons]})
+    write_json(workspace.reports / CHANGES, changes.model_dump())
     write_text(workspace.reports / "index.html", page)
 
 

@@ -20,7 +20,7 @@ from ..specs import LABEL
 from ..split import Split, load_split
 from ..workspace import Workspace
 from .cache import TaskCache
-from .champion import choose_champion, crown
+from .champion import choose_champion
 from .fit import FACTS, PROFILE, STATE
 from .plan import Run, libraries
 
@@ -56,10 +56,8 @@ def publish(workspace: Workspace, params: Params, runs: Sequence[Run]) -> None:
             held_out = _HeldOut(Dataset(workspace, name), load_split(workspace, name, split))
             for run in group:
                 _write_run(run, cache.get(run.key), held_out, params.alerts.false_alarm_budget, draft / run.name)
-        chosen = {name: choose_champion(draft, name, params) for name in params.datasets}
-    for name, champion in chosen.items():
-        if champion:
-            crown(workspace, name, champion)
+        for name in params.datasets:
+            choose_champion(draft, name, params)
 
 
 def _write_run(run: Run, files: dict[str, bytes], held_out: _HeldOut, budget: float, folder: Path) -> None:

@@ -15,13 +15,11 @@ _SHOWN = 5
 
 def validate(workspace: Workspace, name: str) -> list[str]:
     """Returns the notices that the user should see."""
-    # Great Expectations takes seconds to import, which readers of this stage's output should not pay.
-    from .checks import run_checks
-
     dataset = Dataset(workspace, name)
-    checks = run_checks(dataset)
-    if failed := [check for check in checks if check.critical and not check.passed]:
-        raise RarewatchError(_refusal(name, failed))
+    checks = _run_checks(dataset)
+    if failures := _failures(checks):
+        advice = f"Correct the files in data/raw/{name}/ or, if they are right, data/specs/{name}.yaml, and run again."
+        raise RarewatchError("\n  ".join([f"{name} failed validation:", *failures]) + f"\n{advice}")
     with (dataset.folder / REJECTED).open(encoding="utf-8") as lines:
         first_rejected = [json.loads(line) for line in islice(lines, _SHOWN)]
     spec = dataset.spec
@@ -49,14 +47,18 @@ def validate(workspace: Workspace, name: str) -> list[str]:
     return validation.notices
 
 
-def _refusal(name: str, failed: list[Check]) -> str:
-    lines = [check.message for check in failed[:_SHOWN]]
-    if len(failed) > _SHOWN:
-        lines.append(f"and {len(failed) - _SHOWN} more checks")
-    return "\n".join(
-        [
-            f"{name} failed validation:",
-            *(f"  {line}" for line in lines),
-            f"Correct the files in data/raw/{name}/ or, if they are right, data/specs/{name}.yaml, and run again.",
-        ]
-    )
+def failed_checks(dataset: Dataset) -> list[str]:
+    """Why the stage would refuse these rows."""
+    return _failures(_run_checks(dataset))
+
+
+def _run_checks(dataset: Dataset) -> list[Check]:
+    # Great Expectations takes seconds to import, which readers of this stage's output should not pay.
+    from .checks import run_checks
+
+    return run_checks(dataset)
+
+
+def _failures(checks: list[Check]) -> list[str]:
+    lines = [check.message for check in checks if check.critical and not check.passed]
+    return lines if len(lines) <= _SHOWN else [*lines[:_SHOWN], f"and {len(lines) - _SHOWN} more checks"]
