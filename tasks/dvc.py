@@ -118,7 +118,8 @@ def opened(workspace: Workspace, *, new: bool = False) -> Iterator[Any]:
         cause = error.__cause__ or error
         if isinstance(cause, StageCmdFailedError):
             raise _stage_failure(str(error).split("'")[1], int(str(cause).split()[-1])) from None
-        raise RarewatchError(BUSY if isinstance(cause, LockError) else f"DVC: {cause}") from None
+        said = ": ".join(dict.fromkeys([str(error), str(cause)]))
+        raise RarewatchError(BUSY if isinstance(cause, LockError) else f"DVC: {said}") from None
 
 
 def init(workspace: Workspace) -> None:

@@ -99,11 +99,12 @@ def _is_cut_short(path: Path, content: bytes) -> bool:
 
     if b"<<<<<<< " in content:
         return False  # a merge conflict is the user's to settle
-    kind, key = (SingleStageFile, "outs") if path.suffix == ".dvc" else (Lockfile, "stages")
-    try:
-        return not (content.endswith(b"\n") and kind.validate(parse_yaml(content.decode(), str(path))).get(key))
-    except (DvcException, UnicodeError):
-        return True
+    with suppress(DvcException, UnicodeError):
+        match (SingleStageFile if path.suffix == ".dvc" else Lockfile).validate(parse_yaml(content.decode(), path)):
+            # A lock file that only lacks its last entries is sound: those stages run again.
+            case {"outs": [*_, {"path": _}]} | {"schema": _, "stages": _}:
+                return not content.endswith(b"\n")
+    return True
 
 
 @contextmanager

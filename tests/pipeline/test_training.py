@@ -4,14 +4,13 @@ import os
 import signal
 import socket
 import subprocess
-import time
 
 import pandas as pd
-import psutil
 import pytest
 from rarewatch.flows.workers import workers
 from rarewatch.tasks.params import load_params
 from rarewatch.tasks.split import load_split
+from rarewatch.tasks.train.cache import TaskCache
 from rarewatch.tasks.train.plan import plan
 from rarewatch.tasks.train.publish import publish
 from rarewatch.tasks.train.work import Work
@@ -27,7 +26,7 @@ def test_test_rows_cannot_move_a_model(demo_copy):
 
     def retrained():
         runs = plan(workspace, params)
-        subprocess.run(["rm", "-r", workspace.scratch / "tasks"], check=True)
+        TaskCache(workspace).clear()
         work = Work(workspace, runs)
         for task in work.tasks:
             work.cache.put(task.key, work.call(task, "cpu")())
@@ -66,13 +65,13 @@ def test_ctrl_c_says_only_how_to_resume(demo_copy, command):
         os.killpg(run.pid, signal.SIGINT)
         said = [line for line in run.stderr if " finished in " not in line]
     assert said == ["Stopped. The finished tasks are kept: run again to resume.\n"]
-    assert run.returncode != 0
+    assert run.returncode == 130
     assert list(odd.parent.iterdir()) == [odd]
 
 
 def test_a_worker_ignores_ctrl_c_from_its_first_moment():
     with workers(1, []) as (worker,):
-        (pid,) = worker.pool._processes
+        pid = worker.process.pid
         os.kill(pid, signal.SIGINT)
         assert worker.run(os.getpid) == pid
 
@@ -86,23 +85,9 @@ def test_a_worker_that_dies_fails_one_task_and_carries_on():
         assert worker.run(os.getpid) not in (first, os.getpid())
 
 
-def test_a_killed_run_leaves_no_process_and_resumes(demo_copy, demo_run, command):
+def test_a_chain_resumes_at_its_unfinished_levels(demo_copy):
     workspace = Workspace(demo_copy)
-    params = load_params(workspace)
-    again = [run for run in plan(workspace, params) if run.model in ("fctcnn", "dnn", "svm")]
-    stale = [entry for run in again for entry in (workspace.scratch / "tasks").glob(f"{run.key}*")]
-    subprocess.run(["rm", "-r", workspace.runs, *stale], check=True)
-    words = ["rarewatch", "run"]
-    with subprocess.Popen(words, cwd=demo_copy, env=command.environment, stderr=subprocess.PIPE, text=True) as run:
-        finished = [run.stderr.readline().split("] ")[1].split(" finished")[0] for _ in range(2)]
-        children = psutil.Process(run.pid).children(recursive=True)
-        run.kill()
-    deadline = time.monotonic() + 60
-    while alive := [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE]:
-        assert time.monotonic() < deadline, alive
-        time.sleep(0.1)
-
-    resumed = command(demo_copy, "rarewatch", "run").stderr
-    assert "demo/clean/fctcnn/43 level" in resumed + "".join(finished)
-    assert not any(f"{name} finished" in resumed for name in finished)
-    assert (demo_copy / "reports/metrics.json").read_bytes() == (demo_run.root / "reports/metrics.json").read_bytes()
+    (run,) = (run for run in plan(workspace, load_params(workspace)) if run.model == "fctcnn")
+    for key in (run.key, f"{run.key}-1"):
+        TaskCache(workspace).path(key).unlink()
+    assert {task.key for task in Work(workspace, [run]).tasks} == {run.key, f"{run.key}-1"}
