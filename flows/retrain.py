@@ -35,7 +35,7 @@ def retraining_flow(workspace: Workspace, settle_seconds: float, tell: Tell) -> 
     ) -> State:
         """Takes in new files from data/raw/, retrains, promotes a model that is no worse, and records a version.
 
-        With other datasets, models or seeds it is a trial, which changes nothing in the workspace.
+        Given datasets, models or seeds, it is a trial, which changes nothing in the workspace.
 
         Args:
             datasets: Leave empty for those in params.yaml.

@@ -9,6 +9,7 @@ from ..check import preflight
 from ..dropped import LEDGER, fence, lift_fence
 from ..params import Params, load_params
 from ..reading.sources import is_data
+from ..report.wording import counted
 from ..specs import DEMO
 from ..versions import git
 from ..versions.history import Version, raw_pointers, record_version, settings
@@ -41,23 +42,23 @@ def retrain(workspace: Workspace, settle_seconds: float, tell: Tell) -> Outcome:
         _mention_strays(workspace, params, tell)
 
         dropped = {file for name in names for file in dropped_files(workspace, name)}
-        if dropped:
-            tell(
-                f"New in data/raw: {len(dropped):,}. A file is taken once it has not changed for {settle_seconds:g} s."
-            )
+        if dropped and settle_seconds:
+            tell(f"Found {counted(len(dropped), 'new file')}. Each must stay unchanged for {settle_seconds:g} s.")
         documents = {name: _documents(workspace.raw(name)) for name in names}
         arriving = still_arriving(dropped.union(*documents.values()), settle_seconds)
         admissions = [admit(workspace, name, arriving, dropped - arriving, tell) for name in names]
         refusals = [refusal for each in admissions for refusal in each.refusals]
-        # One source of bad files must not hold up the other datasets for ever.
-        if refusals and not any(each.taken for each in admissions):
-            return Outcome(refusals=refusals)
 
         admitted = {name: recorded_files(workspace.raw(name)) for name in names}
         for name, files in documents.items():
             admitted[name] += [file.relative_to(workspace.raw(name)).as_posix() for file in files - arriving]
         try:
             with fence(workspace, admitted):
+                # Also after a refusal, since a bare `dvc repro` may have pointed DVC at the bad files.
+                _track(workspace, names)
+                # One source of bad files must not hold up the other datasets for ever.
+                if refusals and not any(each.taken for each in admissions):
+                    return Outcome(refusals=refusals)
                 return Outcome(_reproduce(workspace, params), refusals)
         except BaseException:
             for refusal in refusals:
@@ -65,11 +66,14 @@ def retrain(workspace: Workspace, settle_seconds: float, tell: Tell) -> Outcome:
             raise
 
 
-def _reproduce(workspace: Workspace, params: Params) -> Version | None:
-    for name in params.datasets:
-        if name != DEMO and (changes := untracked_changes(workspace, name)):
+def _track(workspace: Workspace, names: list[str]) -> None:
+    for name in names:
+        if changes := untracked_changes(workspace, name):
             refuse_rewritten(workspace, name, changes)
             dvc.track(workspace, workspace.raw(name))
+
+
+def _reproduce(workspace: Workspace, params: Params) -> Version | None:
     before = {path: path.read_bytes() for path in (*settings(workspace, params), *raw_pointers(workspace, params))}
     dvc.reproduce(workspace)
     edited = [path.name for path, content in before.items() if path.read_bytes() != content]
