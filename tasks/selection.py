@@ -1,7 +1,7 @@
 """data/splits as the one input of the train and report stages.
 
-DVC cannot depend on a list of datasets, only on a whole folder, and it leaves the outputs of a dataset that is no longer
-selected behind. A clone never gets those, so it would find the folder changed and run the stages again.
+DVC cannot depend on a list of datasets, only on a whole folder, and it leaves the outputs of a dataset that is no
+longer selected behind. A clone never gets those, so it would find the folder changed and run the stages again.
 """
 
 import shutil

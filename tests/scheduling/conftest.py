@@ -14,6 +14,7 @@ from rarewatch.tasks.promotion import promote
 from rarewatch.tasks.report import report
 from rarewatch.tasks.schedule.retrain import retrain
 from rarewatch.tasks.schema import read_yaml, yaml_text
+from rarewatch.tasks.selection import drop_other_splits, seal_split
 from rarewatch.tasks.split import split
 from rarewatch.tasks.train.plan import plan
 from rarewatch.tasks.train.publish import publish, unfinished
@@ -49,8 +50,14 @@ def flows(seed, shift=0, **counts):
     return pd.DataFrame(columns).to_csv(index=False)
 
 
+def sealed_split(workspace, *names):
+    split(workspace, *names, load_params(workspace).split)
+    seal_split(workspace, *names)
+
+
 def train(workspace):
     params = load_params(workspace)
+    drop_other_splits(workspace, params)
     runs = plan(workspace, params)
     work = Work(workspace, unfinished(workspace, runs))
     for task in work.tasks:
@@ -63,7 +70,7 @@ STAGES = {
     "demo": write_demo,
     "ingest": ingest,
     "validate": validate,
-    "split": lambda workspace, *names: split(workspace, *names, load_params(workspace).split),
+    "split": sealed_split,
     "train": train,
     "promote": promote,
     "report": lambda workspace: report(workspace, load_params(workspace)),

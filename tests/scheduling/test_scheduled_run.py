@@ -9,12 +9,15 @@ import pytest
 from rarewatch.errors import RarewatchError
 from rarewatch.tasks import dvc
 from rarewatch.tasks.dataset import Dataset
-from rarewatch.tasks.promotion import read_record
+from rarewatch.tasks.promotion import read_decisions, read_record
+from rarewatch.tasks.report import summary
 from rarewatch.tasks.run import run
 from rarewatch.tasks.schedule.arriving import still_arriving
 from rarewatch.tasks.schedule.retrain import retrain
 from rarewatch.tasks.schedule.timing import Timing
+from rarewatch.tasks.schedule.trial import trial
 from rarewatch.tasks.split import load_split
+from rarewatch.tasks.train.cache import TaskCache
 from rarewatch.tasks.versions.history import history, unversioned_batches
 from rarewatch.tasks.versions.snapshot import read_changes
 
@@ -136,6 +139,31 @@ def test_a_kill_while_setting_aside_leaves_no_half_of_the_batch(workspace, raw, 
     assert len(night(workspace).refusals) == 1
     assert len(list(workspace.set_aside.glob("office/*/*.csv"))) == 2
     assert (night(workspace).refusals, files(workspace)) == ([], ["day-1.csv"])
+
+
+def test_a_bad_file_that_dvc_was_pointed_at_fails_one_run_only(workspace, raw, ran, sh):
+    (raw / "bad.csv").write_text("nonsense\n")
+    dvc.track(workspace, raw)
+    assert night(workspace).refusals
+    assert (night(workspace).refusals, sh("status", "--short")) == ([], "")
+
+
+def test_a_trial_changes_nothing_and_shares_its_training(workspace, raw, kit, ran, sh):
+    (raw / "day-2.csv").write_text("not taken in yet")
+    cached = len(TaskCache(workspace).entries())
+    result = trial(workspace, {"models": ["forest", "stump"]}, "both")
+    assert [row[0] for row in summary(result)[0]["rows"]] == ["forest", "stump"]
+    assert read_decisions(result)["office"].outcome == "not promoted"
+    assert len(TaskCache(workspace).entries()) == cached + 1
+    assert (sh("status", "--short"), len(read_record(workspace, "office").log)) == ("", 1)
+
+
+def test_what_an_earlier_selection_left_behind_is_no_input(workspace, kit, ran):
+    leftovers = [workspace.parquet("old") / "rows.parquet", workspace.validation("old")]
+    for file in (*leftovers, workspace.split("old", "clean") / "split.json"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("{}")
+    assert night(workspace).version is None
 
 
 def full_disk(workspace, patch, sh):
