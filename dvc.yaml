@@ -56,7 +56,7 @@ stages:
     desc: One Prefect flow, with a cached task per dataset, split, model and seed, and per FCTCNN level.
     cmd: rarewatch stage train
     params: [datasets, splits, models, seeds, device, alerts, model]
-    deps: [data/code/train, data/parquet, data/splits]
+    deps: [data/code/train, data/splits]  # each split carries a hash of its dataset
     outs:
       - data/runs: {persist: true}
 
@@ -73,7 +73,7 @@ stages:
     desc: Compare the saved predictions.
     cmd: rarewatch stage report
     params: [datasets, splits, models, seeds, split, alerts]
-    deps: [data/code/report, data/runs, data/splits, data/validation, reports/promotion.json]
+    deps: [data/code/report, data/runs, data/splits, reports/promotion.json]
     outs:
       - reports/changes.json: {cache: false, persist: true}
       - reports/index.html: {cache: false, persist: true}

@@ -69,10 +69,12 @@ def validate(dataset: str) -> None:
 def split(dataset: str, name: str) -> None:
     with _working(f"Splitting {dataset}"):
         from ..tasks.params import load_params
+        from ..tasks.selection import seal_split
         from ..tasks.split import split
 
         workspace = Workspace.find()
         sides = split(workspace, dataset, name, load_params(workspace).split)
+        seal_split(workspace, dataset, name)
     counts = f"{len(sides.train):,} train, {len(sides.validation):,} validation, {len(sides.test):,} test"
     _done(f"Split {dataset} ({name}): {counts}")
 
@@ -80,8 +82,12 @@ def split(dataset: str, name: str) -> None:
 @app.command()
 def train() -> None:
     from ..flows.train import train
+    from ..tasks.params import load_params
+    from ..tasks.selection import drop_other_splits
     from .progress import TrainingDisplay
 
+    workspace = Workspace.find()
+    drop_other_splits(workspace, load_params(workspace))
     with TrainingDisplay() as display:
 
         def stop_at_once(number: int, _: object) -> None:
@@ -95,7 +101,7 @@ def train() -> None:
 
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop_at_once)
-        trained, cached = train(Workspace.find(), display.watch)
+        trained, cached = train(workspace, display.watch)
     _done(f"Trained {trained} of {trained + cached} runs" + (f"; {cached} came from the cache" if cached else ""))
 
 

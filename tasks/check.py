@@ -16,7 +16,7 @@ STAGE_CODE = {
     "demo": ["tasks.ingest.demo", "tasks.specs.demo"],
     "ingest": ["tasks.ingest"],
     "validate": ["tasks.validate"],
-    "split": ["tasks.split"],
+    "split": ["tasks.split", "tasks.selection"],
     "train": ["flows.train", "models.own", *MODULES.values()],
     "report": ["tasks.report"],
 }
