@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import sys
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -113,7 +114,9 @@ def _literal(text: str) -> str:
 
 
 def _verbatim(lines: list[str]) -> str:
-    return "\n".join(f"    {line}" for line in "\n".join(lines).splitlines())
+    """A code block, in which nothing is markup. The UI does not wrap one."""
+    indents: dict[str, Any] = {"initial_indent": " " * 4, "subsequent_indent": " " * 10}
+    return "\n".join(textwrap.fill(line, 68, **indents) for line in "\n".join(lines).splitlines())
 
 
 @contextmanager

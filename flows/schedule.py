@@ -72,6 +72,7 @@ async def _run(flow: "Flow[..., Any]", name: str, timing: Timing, announce: Call
     import httpx
     from prefect.runner import Runner
     from prefect.schedules import Cron
+    from prefect.types.entrypoint import EntrypointType
 
     try:
         schedule = Cron(timing.cron, timezone=timing.timezone)
@@ -80,7 +81,7 @@ async def _run(flow: "Flow[..., Any]", name: str, timing: Timing, announce: Call
     # Without prefetching, a run starts at its time and not seconds before.
     runner = Runner(name, query_seconds=_POLL_SECONDS, prefetch_seconds=0, limit=1)
     try:
-        deployment = await runner.aadd_flow(flow, name, schedule=schedule)
+        deployment = await runner.aadd_flow(flow, name, schedule=schedule, entrypoint_type=EntrypointType.MODULE_PATH)
         await _close_abandoned(deployment)
         announce(deployment)
         await runner.start()
