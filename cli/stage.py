@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 
 import typer
 
+from ..tasks.startup import skip_needless_collections
 from ..tasks.workspace import Workspace
 from .console import err, printable
 
@@ -19,6 +20,7 @@ UNDER_RUN = "RAREWATCH_UNDER_RUN"
 def hold_workspace(context: typer.Context) -> None:
     from ..tasks.dvc import in_stage
 
+    skip_needless_collections()
     context.with_resource(in_stage(Workspace.find(), held=UNDER_RUN in os.environ))
 
 

@@ -1,5 +1,6 @@
 """Where tasks run on this machine: one single-threaded process for each core, and a few threads for each GPU."""
 
+import gc
 import os
 import pickle
 import traceback
@@ -10,6 +11,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Protocol, TypeVar
 
+from ..tasks.startup import skip_needless_collections
 from .processes import SPAWN, deaf_children, follow_parent
 
 # These networks are small: one alone leaves most of a card idle.
@@ -116,8 +118,11 @@ def outcome(answer: Result | Exception) -> Result:
 
 def _work(pipe: Connection) -> None:
     follow_parent()
+    skip_needless_collections()
     warnings.simplefilter("ignore")
     import_module("..tasks.train.work", __package__)
+    gc.freeze()
     with suppress(EOFError, OSError):  # the parent has gone
         while True:
             pipe.send(attempt(pipe.recv_bytes()))
+            gc.collect()  # a model that refers to itself would keep its rows

@@ -141,8 +141,10 @@ def lost_files(workspace: Workspace, folder: Path) -> tuple[int, list[str]]:
     """How many files have gone since the folder was last tracked, and their names if DVC's cache still has them."""
     match read_yaml(pointer(folder)) if pointer(folder).is_file() else None:
         case {"outs": [{"md5": str(listing), "nfiles": int(count)}]}:
-            with opened(workspace) as repo:
-                stored = Path(repo.cache.local.oid_to_path(listing))
+            stored = workspace.root / ".dvc/cache/files/md5" / listing[:2] / listing[2:]
+            if not stored.is_file():  # only a cache that was moved is worth the half second that loading DVC takes
+                with opened(workspace) as repo:
+                    stored = Path(repo.cache.local.oid_to_path(listing))
             if stored.is_file():
                 names = [file["relpath"] for file in read_json(stored) if not (folder / file["relpath"]).is_file()]
                 return len(names), names
