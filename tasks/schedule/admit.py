@@ -71,7 +71,7 @@ def refuse_rewritten(workspace: Workspace, name: str, changes: dict[str, list[st
     if lost := sorted(recorded.intersection([*changes.get("modified", ()), *changes.get("deleted", ())])):
         raise RarewatchError(
             f"Files that {name} already had were changed or removed: {listed(lost)}. New rows belong in a file with a "
-            f"new name. Move yours out and bring the old ones back with `dvc checkout --force data/raw/{name}.dvc`, "
+            f"new name. Rename yours and bring each old one back with `dvc checkout --force FILE`, "
             f"or accept the change with `dvc add data/raw/{name}`."
         )
 
