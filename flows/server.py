@@ -3,9 +3,12 @@
 import gc
 import os
 import secrets
+import shutil
 import socket
+import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 from ..errors import RarewatchError
@@ -68,13 +71,30 @@ class Server:
         self.process.join()
 
 
+class _RunServer(Server):
+    """Its database starts as a copy of a blank one, since Prefect's migrations are half of a server's start."""
+
+    def __init__(self, home: Path, scratch: Path) -> None:
+        self.database, self.blank = home / _DATABASE, scratch / f"blank-prefect-{version('prefect')}.db"
+        if self.blank.is_file():
+            shutil.copyfile(self.blank, self.database)
+        super().__init__(home, scratch / "prefect-server.log", _new_password())
+
+    def wait(self) -> None:
+        try:
+            super().wait()
+        except RarewatchError:
+            self.blank.unlink(missing_ok=True)  # it may be the cause
+            raise
+        if not self.blank.is_file():
+            with replacing(self.blank) as draft, closing(sqlite3.connect(self.database)) as database:
+                database.execute("VACUUM INTO ?", [str(draft)])
+
+
 @contextmanager
 def embedded_server(scratch: Path) -> Iterator[Server]:
     """For one run, with a throw-away database."""
-    with (
-        scratch_folder(scratch) as home,
-        closing(Server(home, scratch / "prefect-server.log", _new_password())) as server,
-    ):
+    with scratch_folder(scratch) as home, closing(_RunServer(home, scratch)) as server:
         yield server
 
 
