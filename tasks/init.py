@@ -21,6 +21,7 @@ GITIGNORE = f"""\
 /data/specs/demo.yaml
 /data/splits/
 /data/validation/
+/dvc_plots/
 {PARTIAL_PREFIX}*
 __pycache__/
 """

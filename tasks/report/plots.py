@@ -9,10 +9,12 @@ from typing import Any
 from .answer import marks
 from .comparison import Comparison
 
+_CURVES = {"detection": ["false_alarm_rate", "detection_rate"], "learning": ["epoch", "train_loss"]}
+
 
 def write_plots(folder: Path, comparisons: list[Comparison]) -> None:
     # dvc.yaml names each of these, and DVC complains of one that is absent.
-    for kind in ("recall", "detection", "learning"):
+    for kind in ("recall", *_CURVES):
         (folder / kind).mkdir(parents=True)
     scores = [(f"{_name(each)} {model.name}", model.macro_f1) for each in comparisons for model in each.models]
     _write(folder / "macro_f1.csv", ["run", "macro_f1"], sorted(scores))
@@ -28,9 +30,13 @@ def write_plots(folder: Path, comparisons: list[Comparison]) -> None:
             file = f"{_name(each)}.{model.name}.csv"
             if curve := model.first.evaluation.attack_curve:
                 points = zip(curve.false_rate, curve.recall, strict=True)
-                _write(folder / "detection" / file, ["false_alarm_rate", "detection_rate"], points)
+                _write(folder / "detection" / file, _CURVES["detection"], points)
             if history := model.first.record["history"]:
-                _write(folder / "learning" / file, ["epoch", "train_loss"], _end_to_end(history))
+                _write(folder / "learning" / file, _CURVES["learning"], _end_to_end(history))
+    # Git keeps no empty folder, and `dvc plots diff` would miss it.
+    for kind, header in _CURVES.items():
+        if not any((folder / kind).iterdir()):
+            _write(folder / kind / "none.csv", header, [])
 
 
 def _end_to_end(history: list[dict[str, Any]]) -> Iterator[tuple[int, float]]:
