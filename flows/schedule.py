@@ -39,7 +39,7 @@ def serve(
             stack.enter_context(FileLock(workspace.scratch / "schedule.lock").acquire(blocking=False))
         except Timeout:
             raise RarewatchError("This workspace has a schedule running already. Stop that one first.") from None
-        # Ctrl-C becomes SIGTERM, on which Prefect's runner cancels its run and pauses the deployment.
+        # Ctrl-C becomes SIGTERM, on which Prefect's runner cancels its run.
         stack.enter_context(deaf_children())
         _terminate_after(lambda: signal.sigwait({signal.SIGINT}))
         name, server = re.sub(r"[^\w-]+", "-", workspace.root.name), None
@@ -53,7 +53,7 @@ def serve(
 
         flow = retraining_flow(workspace, settle, tell)
         try:
-            asyncio.run(_run(flow, name, timing, lambda id_: announce(f"{flow.name}/{name}", id_, server)))
+            asyncio.run(_run(flow, name, timing, server, lambda id_: announce(f"{flow.name}/{name}", id_, server)))
         finally:
             if server and not server.process.is_alive():
                 raise RarewatchError(f"The Prefect server has stopped. Its log is {server.log}.") from None
@@ -68,7 +68,9 @@ def _terminate_after(event: Callable[[], object]) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-async def _run(flow: "Flow[..., Any]", name: str, timing: Timing, announce: Callable[[UUID], None]) -> None:
+async def _run(
+    flow: "Flow[..., Any]", name: str, timing: Timing, server: Server | None, announce: Callable[[UUID], None]
+) -> None:
     import httpx
     from prefect.runner import Runner
     from prefect.schedules import Cron
@@ -78,14 +80,15 @@ async def _run(flow: "Flow[..., Any]", name: str, timing: Timing, announce: Call
         schedule = Cron(timing.cron, timezone=timing.timezone)
     except ValueError:
         raise timing.refusal("Prefect cannot read it") from None
-    # Without prefetching, a run starts at its time and not seconds before.
-    runner = Runner(name, query_seconds=_POLL_SECONDS, prefetch_seconds=0, limit=1)
+    # Without prefetching, a run starts at its time and not seconds before. Only a server that stays needs the pause.
+    runner = Runner(name, query_seconds=_POLL_SECONDS, prefetch_seconds=0, limit=1, pause_on_shutdown=not server)
     try:
         deployment = await runner.aadd_flow(flow, name, schedule=schedule, entrypoint_type=EntrypointType.MODULE_PATH)
         await _close_abandoned(deployment)
         announce(deployment)
         await runner.start()
-        await _close_abandoned(deployment)
+        if not server or server.process.is_alive():
+            await _close_abandoned(deployment)
     except (httpx.HTTPError, RuntimeError, ExceptionGroup) as error:
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise RarewatchError(

@@ -17,6 +17,7 @@ from ..train.cache import share_cache
 from ..versions.history import settings
 from ..workspace import Workspace
 from .admit import recorded_files
+from .cancel import reproduce
 
 _DVC_CONFIG = "[core]\nanalytics = False\ncheck_update = False\nno_scm = True\nsite_cache_dir = site\n"
 
@@ -39,7 +40,7 @@ def trial(workspace: Workspace, selection: dict[str, list[Any]], name: str) -> W
         os.environ[TRIAL] = "1"
         try:
             with dvc.exclusive(side):
-                dvc.reproduce(side)
+                reproduce(side)
         finally:
             del os.environ[TRIAL]
         with replacing(result.reports) as draft:
