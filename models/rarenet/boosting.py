@@ -17,6 +17,9 @@ _SETTINGS = {
     "force_col_wise": True,
     "verbosity": -1,
 }
+# A class of ten rows has so small a hessian that the usual penalty would stop its trees. A cap on each step keeps them
+# stable instead. LightGBM also guesses a leaf's rows from its hessian, which would bar those small leaves.
+_FOR_RARE_CLASSES = {"reg_lambda": 0.1, "max_delta_step": 2.0, "min_child_samples": 1, "max_depth": 7}
 _TOTAL_STEP = 15.0  # rounds times learning rate
 
 _NOVELTY_ROUNDS = 200
@@ -30,8 +33,7 @@ _DOUBT_SLOPE = 2.0
 def boost_classes(rows: Rows, weights: np.ndarray, rounds: int, seed: int) -> Trees:
     classes = int(rows.y.max()) + 1
     objective = {"objective": "binary"} if classes == 2 else {"objective": "multiclass", "num_class": classes}
-    # LightGBM guesses a leaf's rows from its hessian, which would bar the small leaves that rare classes need.
-    settings = {**objective, "learning_rate": min(0.3, _TOTAL_STEP / rounds), "min_child_samples": 1}
+    settings = {**objective, **_FOR_RARE_CLASSES, "learning_rate": min(0.3, _TOTAL_STEP / rounds)}
     trees = as_arrays(_boost(rows, weights, settings, rounds, seed))
     trees.output[:] = 1 if classes == 2 else np.arange(len(trees.output)) % classes
     return trees

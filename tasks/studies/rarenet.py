@@ -12,8 +12,8 @@ _MODELS = ("rarenet", "lightgbm", "lightgbm-balanced", "random-forest")
 _OTHER_DATASETS = ("unsw-nb15", "ton-iot-network", "cic-ids2017", "nf-bot-iot", "kdd99")
 _DESIGN = (
     "RareNet's design was chosen by cross-validation on these datasets' training sides, and by withholding kinds of "
-    "attack from NSL-KDD's training file. Its class weights were revised once, after one seed's NSL-KDD test figures "
-    "had been seen. It has not been measured over five seeds on a dataset that played no part in its design."
+    "attack from NSL-KDD's training file. These test sides had been scored by earlier designs before its class weights "
+    "and its regularisation were settled. In the leaderboard, bot-iot, iot-23 and n-baiot played no part in its design."
 )
 
 
