@@ -1,14 +1,12 @@
 import csv
 import json
 import re
-import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 from rarewatch.errors import RarewatchError
 from rarewatch.tasks.files import read_json, write_json
 from rarewatch.tasks.init import init
@@ -181,20 +179,6 @@ def test_the_summary_needs_no_table_library():
 )
 def test_only_a_perfect_figure_reads_as_perfect(fraction, text):
     assert percent(fraction) == text
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        quiet = [
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-        ]
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import pandas as pd
 import psutil
 import pytest
 import rarewatch
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from rarewatch.tasks.ingest.add import add
 from rarewatch.tasks.init import init
 from rarewatch.tasks.promotion import read_record
@@ -189,23 +189,9 @@ def test_the_server_is_on_loopback_behind_a_password_that_shows_nowhere(served):
     assert (served.workspace.scratch / "prefect/password").stat().st_mode & 0o077 == 0
 
 
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        quiet = [
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ]
-        expect.set_options(timeout=60_000)
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-
-
-def test_the_ui_shows_the_schedule_the_tasks_and_the_artifacts_and_starts_a_trial(served, played, page):
-    requests = []
+def test_the_ui_shows_the_schedule_the_tasks_and_the_artifacts_and_starts_a_trial(served, played, browser):
+    expect.set_options(timeout=60_000)
+    page, requests = browser.new_page(), []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(served.page)
     page.locator("input[type=password]").fill(served.password)
