@@ -78,7 +78,7 @@ def check_cluster(address: str) -> None:
             "params.yaml: ray.address is set, but Ray is not installed. "
             "Install it with `pip install 'rarewatch[ray]'`, or set `address: null` to train here."
         )
-    if address in ("auto", "local"):
+    if address == "auto":
         return
     try:
         place = urlsplit(address if "://" in address else f"//{address}")
@@ -103,8 +103,6 @@ def _connected(workspace: Workspace, address: str) -> Iterator[dict[str, float]]
             "logging_level": logging.CRITICAL,
             "log_to_driver": False,
         }
-        if address == "local":
-            options["include_dashboard"] = False
         on_terminate = signal.getsignal(signal.SIGTERM)
         stack.callback(ray.shutdown)
         try:

@@ -80,7 +80,11 @@ def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
             lines = sorted(f"  {_first_of(names)}: {why}" for why, names in failures.items())
             raise RarewatchError("\n".join([summary, *lines]))
 
-    run_flow(train, _under_parent(train))
+    try:
+        run_flow(train, _under_parent(train))
+    except httpx.HTTPError as error:
+        reason = cause(error).splitlines()[0]
+        raise RarewatchError(f"The Prefect server failed ({reason}). Run again to resume.") from None
 
 
 def _first_of(names: list[str]) -> str:

@@ -6,6 +6,8 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from threading import Thread
 
 SPAWN = multiprocessing.get_context("spawn")
@@ -31,3 +33,18 @@ def follow_parent() -> None:
             os._exit(1)
 
     Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def following(child: BaseProcess) -> Iterator[None]:
+    """If `child` dies meanwhile, this process gets SIGTERM."""
+    over, done = SPAWN.Pipe(duplex=False)
+
+    def watch() -> None:
+        with over:
+            if over not in wait([over, child.sentinel]):
+                os.kill(os.getpid(), signal.SIGTERM)
+
+    Thread(target=watch, daemon=True).start()
+    with done:
+        yield

@@ -10,6 +10,7 @@ from ..tasks.recovery import explaining_full_disk
 from ..tasks.train.cache import TaskCache
 from ..tasks.workspace import Workspace
 from .cluster import check_cluster, cluster
+from .processes import following
 from .server import embedded_server
 from .workers import Worker, limit_threads, workers
 
@@ -51,6 +52,7 @@ def _fit(workspace: Workspace, params: Params, runs: "list[Run]", watcher: "Call
         watch = watcher(work.tasks)
         if server:
             server.wait()
+            stack.enter_context(following(server.process))  # Prefect would call a dead server for many minutes
         fan_out(work, pool, watch)
 
 

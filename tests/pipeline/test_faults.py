@@ -2,6 +2,7 @@
 
 import errno
 import json
+import math
 import os
 import random
 import re
@@ -24,7 +25,7 @@ from rarewatch.tasks.init import init
 from rarewatch.tasks.recovery import is_alive
 
 TASKS = 16
-KILLS = {"check": 2, "ingest": 3, "validate": 3, "split": 3, "train": 5, "promote": 2, "report": 2}
+KILLS = {"check": 3, "ingest": 3, "validate": 2, "split": 3, "train": 4, "promote": 2, "report": 3}
 PATIENCE_SECONDS = 300
 SERVER = """
 import json, os, pathlib, sys
@@ -58,7 +59,12 @@ class Attempt:
         return found
 
     def stage(self):
-        return next(((words[3], one) for one, words in self.processes() if words[2:3] == ["stage"]), (None, None))
+        """The running stage's name, process and CPU seconds."""
+        for process, words in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                if words[2:3] == ["stage"]:
+                    return words[3], process, sum(process.cpu_times()[:2])
+        return None, None, math.inf
 
     def finished(self):
         return re.findall(r"\] (\S+) finished", self.said)
@@ -101,7 +107,7 @@ def start(command, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def undisturbed(command, start, tmp_path_factory):
-    """A workspace with raw data that has run to its end, and how long each stage took."""
+    """A workspace with raw data that has run to its end, and each stage's CPU seconds."""
     workspace = init(tmp_path_factory.mktemp("faults") / "undisturbed")
     root, flows = workspace.root, workspace.root.with_name("flows.csv")
     demo_flows().iloc[::5].to_csv(flows, index=False)
@@ -113,14 +119,11 @@ def undisturbed(command, start, tmp_path_factory):
         f"{params}\ndatasets: [office]\nsplits: [clean]\nmodels: [forest]\nseeds: {list(range(TASKS))}\n"
         "model: {forest: {estimator: RandomForest, params: {n_estimators: 30}}}\n"
     )
-    run, first, last = start(root, "rarewatch", "run"), {}, {}
+    run, seconds = start(root, "rarewatch", "run"), {}
     while run.top.poll() is None:
-        name = run.stage()[0]
-        last[name] = time.monotonic()
-        first.setdefault(name, last[name])
+        name, _, seconds[name] = run.stage()
         time.sleep(0.03)
     assert run.end() == 0, run.said
-    seconds = {name: last[name] - first[name] for name in first if name}
     return SimpleNamespace(root=root, seconds=seconds, metrics=(root / "reports/metrics.json").read_bytes())
 
 
@@ -131,17 +134,17 @@ def copy_without(source, target, *paths):
 
 
 def wait_for_moment(run, stage, moment, undisturbed):
-    """`moment` is a share of the stage's time, or from 1 on a time after it, while DVC records what it made."""
-    order = list(KILLS)
-    run.until(lambda: run.stage()[0] in order[order.index(stage) :])
-    if stage == "train" and 0.2 < moment < 0.9:
+    """`moment` is a share of the stage's CPU time, or from 1 on a time after it, while DVC records what it made."""
+    run.until(lambda: run.stage()[0] == stage)
+    if moment >= 1:
+        run.until(lambda: run.stage()[0] != stage)
+        return time.sleep(moment - 1)
+    run.top.send_signal(signal.SIGSTOP)  # however slow this test is, DVC does not get past the stage
+    if stage == "train" and moment > 1 / 3:
         # Most of this stage is imports, so these wait for the tasks.
-        run.until(lambda: run.finished() or run.stage()[0] != stage)
-        time.sleep(moment / 10)
-        return
-    deadline = time.monotonic() + (moment * undisturbed.seconds[stage] if moment < 1 else PATIENCE_SECONDS)
-    run.until(lambda: time.monotonic() > deadline or run.stage()[0] != stage)
-    time.sleep(max(0, moment - 1))
+        run.until(lambda: run.finished() or not run.stage()[0])
+        return time.sleep(moment / 10)
+    return run.until(lambda: run.stage()[2] >= moment * undisturbed.seconds[stage])
 
 
 def test_twenty_kills_lose_nothing(undisturbed, start, tmp_path):
@@ -162,8 +165,9 @@ def test_twenty_kills_lose_nothing(undisturbed, start, tmp_path):
             victim, process = chance.choice(["top", "group", "stage"]), run.stage()[1]
             if victim == "group":
                 os.killpg(run.top.pid, signal.SIGKILL)
-            elif victim == "stage" and process and moment < 0.8:
+            elif victim == "stage" and process and moment < 0.5:
                 process.kill()
+                run.top.send_signal(signal.SIGCONT)
             else:
                 run.top.kill()
             assert run.end() != 0, run.said

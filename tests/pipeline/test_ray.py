@@ -86,7 +86,7 @@ def test_a_node_with_other_libraries_is_refused_before_it_unpickles_anything():
         ("127.0.0.1:{port}", "Connection refused"),
         ("ray://127.0.0.1:{port}", "Connection refused"),
         ("http://127.0.0.1:{port}", "write it as ray://"),
-        ("127.0.0.1", "write it as ray://"),
+        ("local", "write it as ray://"),  # Ray would start a cluster that listens on every interface
         ("127.0.0.1:port", "cannot be used"),
     ],
 )

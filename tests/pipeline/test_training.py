@@ -4,9 +4,11 @@ import os
 import signal
 import socket
 import subprocess
+from threading import Event
 
 import pandas as pd
 import pytest
+from rarewatch.flows.processes import following
 from rarewatch.flows.workers import workers
 from rarewatch.tasks.params import load_params
 from rarewatch.tasks.split import load_split
@@ -83,6 +85,17 @@ def test_a_worker_that_dies_fails_one_task_and_carries_on():
         with pytest.raises(MemoryError, match="killed"):
             worker.run(os.getpid)
         assert worker.run(os.getpid) not in (first, os.getpid())
+
+
+def test_the_death_of_a_followed_child_stops_its_parent():
+    stopped = Event()
+    before = signal.signal(signal.SIGTERM, lambda *_: stopped.set())
+    try:
+        with workers(1, []) as (worker,), following(worker.process):
+            worker.process.kill()
+            assert stopped.wait(60)
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def test_a_chain_resumes_at_its_unfinished_levels(demo_copy):
