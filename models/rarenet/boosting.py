@@ -28,6 +28,7 @@ _FEWEST_NORMAL = 200  # distinct rows: with fewer, most honest rows would look u
 _SWAPPED = (0.03, 0.3)  # the share of a forged row's values that are replaced
 _DOUBT_FROM = 3.5  # log-odds of "forged" at which half of a row's probability goes to the attacks
 _DOUBT_SLOPE = 2.0
+_WELL_KNOWN = -2.0  # log-odds of "forged"; the usual row of real traffic lies below
 
 
 def boost_classes(rows: Rows, weights: np.ndarray, rounds: int, seed: int) -> Trees:
@@ -51,13 +52,18 @@ def boost_novelty(x: np.ndarray, is_normal: np.ndarray, output: int, seed: int) 
     weights = np.where(is_forged, len(real) / len(forged), 1.0)
     settings = {"objective": "binary", "learning_rate": 0.1}
     booster = _boost(Rows(np.vstack([real, forged]), is_forged), weights, settings, _NOVELTY_ROUNDS, seed)
-    # Where normal traffic is too varied to learn, honest rows look forged too: doubt starts above nearly all of them.
-    start = max(_DOUBT_FROM, float(np.quantile(np.asarray(booster.predict(held_out, raw_score=True)), 0.999)) + 1)
     trees = as_arrays(booster)
-    trees.value[0] -= start
+    trees.value[0] -= _doubt_from(np.asarray(booster.predict(held_out, raw_score=True)))
     trees.value[:] *= _DOUBT_SLOPE
     trees.output[:] = output
     return trees
+
+
+def _doubt_from(honest: np.ndarray) -> float:
+    """Where normal traffic is too varied to learn, honest rows look forged too, so doubt starts higher."""
+    usual, highest = np.quantile(honest, [0.5, 0.999])
+    # The less the trees have learnt, the nearer the usual row is to even odds, where early doubt would tip every row.
+    return float(max(_DOUBT_FROM, highest + 1, _DOUBT_FROM + 2 * (usual - _WELL_KNOWN)))
 
 
 def _forge(real: np.ndarray, x: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

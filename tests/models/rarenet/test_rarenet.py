@@ -81,6 +81,21 @@ def test_an_attack_of_an_unseen_kind_stands_out_and_normal_rows_do_not(fitted):
     assert flagged(RareNet(rounds=30, epochs=2, novelty=False, random_state=0).fit(*flows(4000, 0))) < 0.5
 
 
+def test_novelty_costs_nothing_where_independent_features_make_forgeries_look_real():
+    rng = np.random.default_rng(0)
+    is_attack = rng.random(6000) < 0.15
+    x, y = (
+        rng.normal(size=(6000, 6)) + np.outer(is_attack, [1.2, 1.2, 1.2, 0, 0, 0]),
+        np.where(is_attack, "a", "normal"),
+    )
+
+    def false_alarms(novelty):
+        model = RareNet(rounds=30, epochs=2, novelty=novelty, random_state=0).fit(x[:3000], y[:3000])
+        return (model.predict(x[3000:][~is_attack[3000:]]) == "a").mean()
+
+    assert false_alarms(novelty=True) < false_alarms(novelty=False) + 0.005
+
+
 def test_a_rows_probabilities_do_not_depend_on_its_batch(fitted):
     frame, _ = flows(20_000, 2)
     together = fitted.predict_proba(frame)
