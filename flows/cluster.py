@@ -30,7 +30,7 @@ class RayWorker:
 
     retries = 3  # nodes come and go
 
-    def __init__(self, device: str, **resources: float) -> None:
+    def __init__(self, device: str, **resources: Any) -> None:
         import ray
 
         self.device = device
@@ -76,7 +76,7 @@ def check_cluster(address: str) -> None:
     if not find_spec("prefect_ray"):
         raise RarewatchError(
             "params.yaml: ray.address is set, but Ray is not installed. "
-            "Install it with `pip install 'rarewatch[ray]'`, or set `address: null` to train here."
+            "Run `pip install '.[ray]'` in rarewatch's source folder, or set `address: null` to train here."
         )
     if address == "auto":
         return
@@ -93,6 +93,7 @@ def check_cluster(address: str) -> None:
 def _connected(workspace: Workspace, address: str) -> Iterator[dict[str, float]]:
     import ray
     from prefect_ray import RayTaskRunner
+    from ray.exceptions import RayError
 
     with ExitStack() as stack:
         code = _copy_of_package(stack.enter_context(scratch_folder(workspace.scratch)))
@@ -107,7 +108,7 @@ def _connected(workspace: Workspace, address: str) -> Iterator[dict[str, float]]
         stack.callback(ray.shutdown)
         try:
             stack.enter_context(RayTaskRunner(init_kwargs=options))
-        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        except (OSError, RuntimeError, ValueError, RayError) as error:
             raise _unusable(address, error) from None
         signal.signal(signal.SIGTERM, on_terminate)  # Ray sets its own
         yield ray.cluster_resources()

@@ -95,7 +95,7 @@ def _under_parent(child: Flow[..., Any]) -> FlowRun | None:
     if not (parent := os.getenv(PARENT_RUN)):
         return None
     # Prefect ties a subflow to its parent through a task run that stands for it there.
-    stand_in: Any = task(child.fn, name=child.name)
+    stand_in: Any = task(name=child.name)(child.fn)
     with get_client(sync_client=True) as client:
         link = client.create_task_run(stand_in, UUID(parent), str(uuid4()), name="training", state=Pending())
         return client.create_flow_run(child, state=Pending(), parent_task_run_id=link.id)

@@ -16,7 +16,7 @@ from .processes import SPAWN, deaf_children, follow_parent
 
 # These networks are small: one alone leaves most of a card idle.
 TASKS_PER_GPU = 6
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
 
 Result = TypeVar("Result")
 

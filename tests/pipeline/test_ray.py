@@ -100,5 +100,5 @@ def test_a_cluster_that_cannot_be_reached(address, message):
 
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "prefect_ray", None)
-    with pytest.raises(RarewatchError, match=r"pip install 'rarewatch\[ray\]'"):
+    with pytest.raises(RarewatchError, match=r"pip install '\.\[ray\]'"):
         check_cluster("auto")
