@@ -7,7 +7,7 @@ from ..evaluate import ENOUGH_ROWS
 from ..validate import Validation
 from .comparison import Comparison
 from .results import ModelResult
-from .wording import counted, listed, percent, points, setting_percent
+from .wording import counted, listed, percent, points, setting_percent, shortened
 
 # The rate that a threshold reaches varies by 1/sqrt(rows above it): a third of the budget at ten rows.
 _ROWS_ABOVE_THRESHOLD = 10
@@ -30,7 +30,7 @@ def headline(comparison: Comparison) -> str:
         return (
             f"{listed([model.name for model in comparison.models if model.macro_f1 == best.macro_f1])} tie at {score}"
         )
-    if comparison.bootstrap.lead(best.name, others[0].name).within_noise:
+    if comparison.rivals:
         return f"{best.name} scores highest, {score}, but its lead is within noise"
     return f"{best.name} is best, with {score}"
 
@@ -39,26 +39,50 @@ def answer(comparison: Comparison) -> Iterator[str]:
     best, champion = comparison.best, comparison.champion
     runner_up = next((model for model in comparison.models if model.macro_f1 < best.macro_f1), None)
     if runner_up:
-        yield f"{best.name} is ahead of {runner_up.name} by {_lead(comparison, runner_up)}."
+        others = [
+            model.name for model in comparison.rivals if model is not runner_up and model.macro_f1 < best.macro_f1
+        ]
+        noise = f" Its lead over {listed(others)} is within noise." if others else ""
+        yield f"{best.name} is ahead of {runner_up.name} by {_lead(comparison, runner_up)}.{noise}"
     if champion and len(comparison.models) > 1:
         unsaid = champion is not runner_up and champion.macro_f1 < best.macro_f1
         trailing = f", which trails by {_lead(comparison, champion)}" if unsaid else ""
         title = comparison.champion_title
         yield f"The {title}, chosen on the clean split's validation rows, is {champion.name}{trailing}."
-    if comparison.promotion and comparison.promotion.outcome == "not promoted":
-        yield f"{comparison.promotion.challenger.model} was not promoted: {comparison.promotion.reason}."
-    recalls = [
-        f"{percent(best.per_class[name]['recall'])} of {name} ({counted(comparison.support[name], 'test row')})"
-        for name in comparison.rarest_tested
+    if (decision := comparison.promotion) and decision.outcome == "not promoted":
+        staying = f" {decision.incumbent} stays in use." if decision.incumbent else ""
+        yield f"{decision.challenger.model} was not promoted: {decision.reason}.{staying}"
+    if recalls := " ".join(_recalls(comparison)):
+        yield recalls
+    detection, false_alarms = best.mean["alert_detection_rate"], best.mean["alert_false_alarm_rate"]
+    if detection is not None and false_alarms is not None:
+        flagged = [f"{percent(detection)} of attack rows", f"{percent(false_alarms, 2)} of normal rows"]
+        if comparison.unseen_rows >= ENOUGH_ROWS:
+            unseen = percent(best.mean["unseen_alert_rate"])
+            flagged.insert(0, f"{unseen} of the {comparison.unseen_rows:,} rows of attacks that it never saw")
+            flagged[1] = f"{percent(detection)} of all attack rows"
+        budget = f", for a budget of {setting_percent(comparison.budget)}" if best.has_threshold else ""
+        yield f"{best.name}'s alerts flag {listed(flagged)}{budget}."
+
+
+def _recalls(comparison: Comparison) -> Iterator[str]:
+    """The rarest attacks that can be measured may all be easy ones, so those that are mostly missed are named too."""
+    best, named = comparison.best, comparison.rarest_tested
+    recall = {name: figures["recall"] or 0 for name, figures in best.per_class.items() if figures["support"]}
+    attacks = [name for name in recall if name not in comparison.data.normal]
+    shares = [
+        f"{percent(recall[name])} of {shortened(name)} ({counted(comparison.support[name], 'test row')})"
+        for name in named
     ]
-    if recalls:
-        yield f"Of the rarest attacks, {best.name} recognises {listed(recalls)}."
-    if comparison.unseen_rows >= ENOUGH_ROWS:
-        yield (
-            f"{best.name}'s alerts flag {percent(best.mean['unseen_alert_rate'])} of the "
-            f"{comparison.unseen_rows:,} rows of attacks that it never saw, and "
-            f"{percent(best.mean['alert_false_alarm_rate'], 2)} of normal rows."
-        )
+    if shares:
+        passed_over = set(comparison.barely_tested) and not set(comparison.barely_tested) & set(named)
+        which = f"Of the rarest attacks{f' with {ENOUGH_ROWS} or more test rows' if passed_over else ''}, "
+        yield f"{which if len(attacks) > len(named) else ''}{best.name} recognises {listed(shares)}."
+    missed = [
+        shortened(name) for name in sorted(attacks, key=recall.__getitem__) if recall[name] < 0.5 and name not in named
+    ]
+    if missed:
+        yield f"It misnames most rows of {listed(missed)}."
 
 
 def _lead(comparison: Comparison, over: ModelResult) -> str:
@@ -119,8 +143,8 @@ def alert_caveats(comparison: Comparison) -> Iterator[str]:
             f"Too few normal rows support the {setting_percent(budget)} budget: the threshold rests on "
             f"{counted(rows, 'normal validation row')}, and needs about {needed:,} to be steady."
         )
-    reached = model.mean["alert_false_alarm_rate"]
-    if reached is not None and reached > 2 * budget:
+    if comparison.overshoots(model):
+        reached = model.mean["alert_false_alarm_rate"] or 0
         yield (
             f"On test rows {model.name} raises {percent(reached, 2)} false alarms, {reached / budget:.1f} times the "
             "budget. Its normal validation rows were too few, or unlike the normal test rows."

@@ -17,6 +17,8 @@ from .wording import setting_percent
 WIDTH, HEIGHT = 1000, 700
 RADAR_RADIUS = 300
 RADAR_MODELS = 4
+RADAR_CLASSES = 12
+MOST_MODELS_A_CHART = 6
 MOST_CLASSES_DRAWN = 30
 
 
@@ -80,24 +82,32 @@ def line(x: Axis, xs: ArrayLike, y: Axis, ys: ArrayLike) -> str:
     return _points(WIDTH * x.place(xs), HEIGHT * (1 - y.place(ys)))
 
 
-def detection_chart(comparison: Comparison) -> LineChart:
-    """Each model's curve, with a dot where its threshold landed."""
+def detection_charts(comparison: Comparison) -> list[LineChart]:
+    """Each model's curve, with a dot where its threshold landed. Many models get several charts with the same axes."""
     runs = {model.name: model.first.evaluation for model in comparison.models}
     most_missed = 1 - min(run.overall["alert_detection_rate"] or 0 for run in runs.values())
     x = false_rate_axis("False alarms: normal rows flagged", min(1e-4, comparison.budget))
     # Zoom in as far as keeps every dot well inside.
-    y = share_axis("Attacks flagged", next((low for low in (0.95, 0.9, 0.75) if 2 * most_missed <= 1 - low), 0))
-    series = []
-    for name, run in runs.items():
-        if curve := run.attack_curve:
-            dot = line(x, [run.overall["alert_false_alarm_rate"] or 0], y, [run.overall["alert_detection_rate"] or 0])
-            series.append(Series(name, _style(comparison, name), line(x, curve.false_rate, y, curve.recall), dot))
-    return LineChart(x, y, series, x_rule=comparison.budget)
+    y = share_axis("Attacks flagged", next((low for low in (0.99, 0.95, 0.9, 0.75) if 2 * most_missed <= 1 - low), 0))
+    charts = []
+    for styles in _styles(comparison):
+        series = []
+        for name, style in styles.items():
+            reached = runs[name].overall
+            if curve := runs[name].attack_curve:
+                dot = line(x, [reached["alert_false_alarm_rate"] or 0], y, [reached["alert_detection_rate"] or 0])
+                series.append(Series(name, style, line(x, curve.false_rate, y, curve.recall), dot))
+        charts.append(LineChart(x, y, series, x_rule=comparison.budget))
+    return charts
 
 
-def _style(comparison: Comparison, name: str) -> int:
-    """By name, not rank, so that a model keeps its colour down the page."""
-    return sorted(model.name for model in comparison.models).index(name)
+def _styles(comparison: Comparison) -> list[dict[str, int]]:
+    """The models of each chart, best first. Where one holds them all, a model keeps its colour down the page."""
+    names = [model.name for model in comparison.models]
+    if len(names) <= MOST_MODELS_A_CHART:
+        return [{name: sorted(names).index(name) for name in names}]
+    groups = np.array_split(names, ceil(len(names) / MOST_MODELS_A_CHART))
+    return [{str(name): style for style, name in enumerate(group)} for group in groups]
 
 
 def roc_chart(evaluation: Evaluation) -> LineChart:
@@ -138,13 +148,15 @@ def learning_charts(history: Sequence[dict[str, Any]]) -> dict[str, LineChart]:
 
 
 def radar(comparison: Comparison) -> Radar | None:
-    """Recall by class for the best few models. Too few classes make no shape, and too many none that can be read."""
-    classes = [name for name, rows in comparison.support.items() if rows]
-    if not 3 <= len(classes) <= MOST_CLASSES_DRAWN:
-        return None
+    """Recall for the best few models, on the classes that they find hardest. Too few classes make no shape."""
     best = comparison.models[:RADAR_MODELS]
+    tested = [name for name, rows in comparison.support.items() if rows]
+    if len(tested) < 3:
+        return None
+    hardest = sorted(tested, key=lambda name: sum(model.per_class[name]["recall"] or 0 for model in best))
+    classes = [name for name in tested if name in hardest[:RADAR_CLASSES]]
     recalls = {model.name: [model.per_class[name]["recall"] or 0 for name in classes] for model in best}
-    return radar_of(classes, recalls, [_style(comparison, model.name) for model in best])
+    return radar_of(classes, recalls, [_styles(comparison)[0][model.name] for model in best])
 
 
 def radar_of(classes: Sequence[str], recalls: dict[str, list[float]], styles: Iterable[int]) -> Radar:

@@ -1,7 +1,8 @@
 """All models on one dataset and split, loaded from their saved predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,7 @@ class Comparison:
     champion: ModelResult | None
     bootstrap: Bootstrap
     promotion: Decision | None = None
+    validation_macro_f1: dict[str, float] = field(default_factory=dict)  # what the champion was chosen on
 
     @property
     def champion_title(self) -> str:
@@ -51,6 +53,11 @@ class Comparison:
         return self.champion or self.best
 
     @property
+    def rivals(self) -> list[ModelResult]:
+        """The models over which the best one's lead is within noise. An unsteady one need not be the runner-up."""
+        return [model for model in self.models[1:] if self.bootstrap.lead(self.best.name, model.name).within_noise]
+
+    @cached_property
     def support(self) -> dict[str, int]:
         return {name: self.sides["counts"]["test"].get(name, 0) for name in self.classes}
 
@@ -81,6 +88,10 @@ class Comparison:
         tested = [name for name in reversed(self.sides["counts"]["train"]) if self.support[name]]
         attacks = [name for name in tested if name in self.rare] or [n for n in tested if n not in self.data.normal][:1]
         return sorted(attacks, key=lambda name: name in self.barely_tested)[:3]
+
+    def overshoots(self, model: ModelResult) -> bool:
+        """Whether its alerts on normal test rows are over twice the budget."""
+        return model.has_threshold and (model.mean["alert_false_alarm_rate"] or 0) > 2 * self.budget
 
     def true_alert_shares(self, model: ModelResult) -> dict[int, float | None]:
         detection, false_alarms = model.mean["alert_detection_rate"], model.mean["alert_false_alarm_rate"]
@@ -114,7 +125,8 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
             runs.append(Run(read_json(folder / "run.json"), evaluation, predicted.astype(np.int16), by_kind))
         models.append(ModelResult(model, runs))
     predicted_by_model = {model.name: np.stack([run.predicted for run in model.runs]) for model in models}
-    champion = _champion_name(workspace, params, dataset)
+    choice = _champion_record(workspace, params, dataset)
+    champion = choice.get("model")
     return Comparison(
         dataset=dataset,
         split=split,
@@ -127,9 +139,10 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
         champion=next((model for model in models if model.name == champion), None),
         bootstrap=Bootstrap(label, predicted_by_model, test["copies"].to_numpy()),
         promotion=read_decisions(workspace).get(dataset),
+        validation_macro_f1=choice.get("validation_macro_f1", {}) if split == "clean" else {},
     )
 
 
-def _champion_name(workspace: Workspace, params: Params, dataset: str) -> str | None:
+def _champion_record(workspace: Workspace, params: Params, dataset: str) -> dict[str, Any]:
     path = workspace.runs / dataset / RECORD
-    return read_json(path)["model"] if "clean" in params.splits and path.is_file() else None
+    return read_json(path) if "clean" in params.splits and path.is_file() else {}

@@ -21,6 +21,7 @@ _FILTERS = (
     wording.percent,
     wording.points,
     wording.setting_percent,
+    wording.shortened,
     wording.whole,
     yaml_text,
 )

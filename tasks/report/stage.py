@@ -14,7 +14,7 @@ from .comparison import Comparison, load_comparison
 from .page import render_page
 from .plots import write_plots
 from .results import ModelResult
-from .wording import duration, percent, points
+from .wording import duration, percent, points, shortened
 
 
 def write_reports(workspace: Workspace, params: Params) -> None:
@@ -64,7 +64,14 @@ def _table(comparison: Comparison) -> ResultTable:
         "marks": marks(comparison.data),
         "headline": headline(comparison),
         "answer": list(answer(comparison)),
-        "columns": ["Model", "Macro-F1", "Accuracy", *(f"{name} recall" for name in rarest), "False alarms", "Fit"],
+        "columns": [
+            "Model",
+            "Macro-F1",
+            "Accuracy",
+            *(f"{shortened(name, 16)} recall" for name in rarest),
+            "False alarms",
+            "Fit",
+        ],
         "rows": [
             [
                 model.name,

@@ -7,12 +7,15 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from rarewatch.cli.console import out
+from rarewatch.cli.results import print_results
 from rarewatch.errors import RarewatchError
+from rarewatch.tasks.evaluate import Bootstrap, Interval
 from rarewatch.tasks.files import read_json, write_json
 from rarewatch.tasks.init import init
 from rarewatch.tasks.params import Params
 from rarewatch.tasks.report import report, summary
-from rarewatch.tasks.report.wording import percent
+from rarewatch.tasks.report.wording import percent, shortened
 from rarewatch.tasks.split import split
 from rarewatch.tasks.validate import validate
 from sklearn.metrics import f1_score
@@ -26,6 +29,14 @@ MARKUP = [
     "{{ 7 * 7 }} &amp;",
     "w" * 150,
 ]
+# Each chart's labels that leave it or touch another.
+MISPLACED_LABELS = """[...document.querySelectorAll('figure > svg')].flatMap(chart => {
+    const edge = chart.getBoundingClientRect(), labels = [...chart.querySelectorAll('text')];
+    const boxes = labels.map(label => label.getBoundingClientRect());
+    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+    return labels.filter((_, i) => boxes[i].left < edge.left - 1 || boxes[i].right > edge.right + 1
+        || boxes.slice(0, i).some(other => meet(boxes[i], other))).map(label => label.textContent);
+})"""
 
 
 def save_run(folder, frame, rows, known, skill, seed):
@@ -60,7 +71,10 @@ def compare(workspace, store, flows):
                 for seed in seeds:
                     save_run(workspace.run("flows", kind, name, seed), frame, sides.test, known, skill, [seed, number])
         if champion:
-            write_json(workspace.runs / "flows" / "champion.json", {"model": champion})
+            validation = dict.fromkeys(skills, 0.5) | {champion: 0.8765}
+            write_json(
+                workspace.runs / "flows" / "champion.json", {"model": champion, "validation_macro_f1": validation}
+            )
         report(workspace, params)
         return params
 
@@ -105,6 +119,8 @@ def test_the_answer_names_the_best_model_and_a_champion_that_is_not_it(workspace
         "Scores for u2r rest on fewer than 5 test rows",
         "for want of a test row: spy",
         "Too few normal rows support the 1% budget",
+        "<td>87.65%",
+        "× budget",
     ):
         assert caveat in page_text(workspace)
 
@@ -112,6 +128,46 @@ def test_the_answer_names_the_best_model_and_a_champion_that_is_not_it(workspace
 def test_a_lead_between_equally_good_models_is_called_noise(workspace, compare):
     compare(COUNTS, {"one": 3, "other": 3}, seeds=[1, 2])
     assert "within noise" in summary(workspace)[0]["headline"]
+
+
+def test_a_model_is_not_called_best_while_any_other_is_within_noise(workspace, compare, monkeypatch):
+    monkeypatch.setattr(Bootstrap, "lead", lambda _, model, over: Interval(-0.1 if over == "unsteady" else 0.1, 0.5))
+    compare(COUNTS, {"strong": 7, "fair": 3, "unsteady": 1})
+    [table] = summary(workspace)
+    assert table["headline"].endswith("within noise")
+    assert table["answer"][0].endswith("Its lead over unsteady is within noise.")
+
+
+def test_the_answer_owns_up_to_missed_attacks_and_to_the_alerts_false_alarms(workspace, compare):
+    params = compare(COUNTS, {"model": 9})
+    path = workspace.run("flows", "clean", "model", 1) / "predictions.parquet"
+    saved = pd.read_parquet(path)
+    saved.loc[saved["label"] == "dos", "predicted"] = "normal"
+    saved.loc[saved.query("label == 'normal'").index[:30], "alert"] = True
+    saved.to_parquet(path)
+    report(workspace, params)
+    answer = " ".join(summary(workspace)[0]["answer"])
+    assert "It misnames most rows of dos." in answer
+    assert "10.00% of normal rows, for a budget of 1%" in answer
+
+
+def test_the_terminal_table_fits_80_columns_with_long_names(workspace, compare, monkeypatch):
+    counts = {"normal": 900, "PartOfAHorizontalPortScan": 40, "C&C-HeartBeat-FileDownload": 30}
+    compare(counts, {"lightgbm-balanced": 3, "svm": 2}, seeds=[1, 2])
+    printed = {}
+    for width in (80, 120):
+        monkeypatch.setattr(out, "_width", width)
+        with out.capture() as capture:
+            print_results(workspace)
+        printed[width] = capture.get()
+    assert max(len(line) for line in printed[80].splitlines() if "─" in line) <= 80
+    assert all(cell in printed[80] for cell in summary(workspace)[0]["rows"][0][:2])
+    assert ("Fit" in printed[80], "Fit" in printed[120]) == (False, True)
+
+
+def test_shortened_names_of_one_family_stay_apart():
+    names = [shortened(f"C&C-HeartBeat-{end}", 16) for end in ("Attack", "FileDownload")]
+    assert names == ["C&C-Hear…-Attack", "C&C-Hear…ownload"]
 
 
 def test_withheld_attacks_are_scored_by_their_alerts(workspace, compare):
@@ -204,11 +260,18 @@ def test_the_page_in_a_browser(workspace, compare, browser, attacks, models, spl
     assert section.locator(".ranking tr:has(td)").count() == models
     assert section.locator(".radar").count() == (len(attacks) > 1)
     assert set(section.locator(".model[open] .confusion bdi").all_inner_texts()) == set(counts)
+    panels = section.locator("figure:has(.rule)")
+    assert [panel.locator(".series").count() for panel in panels.all()] == ([5, 5, 5] if models > 1 else [1])
+    curves = section.locator(".model[open] .curves")
+    curves.locator(".legend li").last.focus()
+    shown = "all => all.filter(curve => getComputedStyle(curve).opacity == 1).map(curve => curve.textContent)"
+    assert curves.locator(".series").evaluate_all(shown) == [curves.locator(".legend li").last.inner_text()] * 2
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
     for width in (1400, 360):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator("h1").first.bounding_box()["y"] < 400
+        assert page.evaluate(MISPLACED_LABELS) == []
 
 
 def test_a_test_side_of_one_class_is_no_comparison(workspace, compare):
