@@ -141,7 +141,7 @@ def alert_caveats(comparison: Comparison) -> Iterator[str]:
     if rows < needed:
         yield (
             f"Too few normal rows support the {setting_percent(budget)} budget: the threshold rests on "
-            f"{counted(rows, 'normal validation row')}, and needs about {needed:,} to be steady."
+            f"{counted(rows, 'distinct normal validation row')}, and needs about {needed:,} to be steady."
         )
     if comparison.overshoots(model):
         reached = model.mean["alert_false_alarm_rate"] or 0

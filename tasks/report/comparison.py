@@ -126,7 +126,9 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
         models.append(ModelResult(model, runs))
     predicted_by_model = {model.name: np.stack([run.predicted for run in model.runs]) for model in models}
     choice = _champion_record(workspace, params, dataset)
-    champion = choice.get("model")
+    promotion = read_decisions(workspace).get(dataset)
+    # Where the best on validation rows was held back, another may have been promoted.
+    champion = promotion.challenger.model if promotion else choice.get("model")
     return Comparison(
         dataset=dataset,
         split=split,
@@ -138,7 +140,7 @@ def load_comparison(workspace: Workspace, params: Params, dataset: str, data: Va
         models=sorted(models, key=lambda model: (-model.macro_f1, model.name != champion)),
         champion=next((model for model in models if model.name == champion), None),
         bootstrap=Bootstrap(label, predicted_by_model, test["copies"].to_numpy()),
-        promotion=read_decisions(workspace).get(dataset),
+        promotion=promotion,
         validation_macro_f1=choice.get("validation_macro_f1", {}) if split == "clean" else {},
     )
 
