@@ -2,13 +2,17 @@
 
 import os
 import signal
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 import typer
 
-from ..tasks.startup import skip_needless_collections
 from ..tasks.workspace import Workspace
 from .console import err, printable
+
+if TYPE_CHECKING:
+    from ..tasks.train.plan import Run
 
 app = typer.Typer()
 
@@ -20,7 +24,6 @@ UNDER_RUN = "RAREWATCH_UNDER_RUN"
 def hold_workspace(context: typer.Context) -> None:
     from ..tasks.dvc import in_stage
 
-    skip_needless_collections()
     context.with_resource(in_stage(Workspace.find(), held=UNDER_RUN in os.environ))
 
 
@@ -34,9 +37,10 @@ def _done(message: str, *notes: str) -> None:
 
 @app.command()
 def check() -> None:
-    from ..tasks.check import check
+    with _working("Checking the params"):
+        from ..tasks.check import check
 
-    check(Workspace.find())
+        check(Workspace.find())
 
 
 @app.command()
@@ -83,13 +87,19 @@ def split(dataset: str, name: str) -> None:
 
 @app.command()
 def train() -> None:
-    from ..flows.train import train
     from ..tasks.params import load_params
     from ..tasks.selection import drop_other_splits
-    from .progress import TrainingDisplay
 
     workspace = Workspace.find()
     drop_other_splits(workspace, load_params(workspace))
+    train_in_view(workspace)
+
+
+def train_in_view(workspace: Workspace, runs: "Sequence[Run] | None" = None) -> None:
+    """The training flow under a progress display, which Ctrl-C stops at once."""
+    from ..flows.train import train
+    from .progress import TrainingDisplay
+
     with TrainingDisplay() as display:
 
         def stop_at_once(number: int, _: object) -> None:
@@ -103,7 +113,7 @@ def train() -> None:
 
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop_at_once)
-        trained, cached = train(workspace, display.watch)
+        trained, cached = train(workspace, display.watch, runs)
     _done(f"Trained {trained} of {trained + cached} runs" + (f"; {cached} came from the cache" if cached else ""))
 
 

@@ -61,13 +61,13 @@ def _variants() -> Iterator[tuple[str, ModelEntry]]:
 
 def _trials(full: bool, datasets: Sequence[str]) -> list[Trial]:
     seeds = FIVE_SEEDS if full else (PAPERS_SEED,)
-    # The wider layouts take two to three times as long as the default one.
-    layouts = [_name("paper" if full else "fast", row) for row in PUBLISHED["table_5"]]
+    # With the paper's recipe, these two tables would take twice as long as all else.
+    recipe = "paper" if full else "fast"
     edge = SplitParams(max_rows_per_class=None if full else 20_000)
     return [
         Trial("comparison", "nsl-kdd", "paper", _MODELS, FIVE_SEEDS, confusion=_MODELS),
-        Trial("layouts", "nsl-kdd", "paper", layouts),
-        Trial("weights", "nsl-kdd", "paper", [_name("paper", row) for row in PUBLISHED["table_6"]]),
+        Trial("layouts", "nsl-kdd", "paper", [_name(recipe, row) for row in PUBLISHED["table_5"]]),
+        Trial("weights", "nsl-kdd", "paper", [_name(recipe, row) for row in PUBLISHED["table_6"]]),
         Trial("official", "nsl-kdd", "official", _MODELS, seeds),
         Trial("edge-iiotset", "edge-iiotset", "paper", _MODELS, seeds, edge),
     ]
