@@ -91,20 +91,24 @@ def explain(
         int | None, typer.Option(min=1, help="Explain the row on this line, as `predict` lists it.")
     ] = None,
     row: Annotated[int | None, typer.Option(min=1, help="Explain this row; the first is 1.")] = None,
+    wanted: Annotated[
+        str | None,
+        typer.Option("--id", metavar="ID", help="Explain the row with this uid or flow id.", show_default=False),
+    ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many features to show.")] = 5,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every feature.")] = False,
 ) -> None:
-    """Show the features that matter most for each class, or with --line or --row those that drove one verdict."""
+    """Show the features that matter most for each class, or with --id, --line or --row those that drove one verdict."""
     from ..tasks.detector import find_model, load
     from ..tasks.model_card import ModelCard
     from ..tasks.reading import find_sources
-    from ..tasks.score.explain import explain_classes, explain_row, find_row
+    from ..tasks.score.explain import explain_classes, explain_row, find_by_id, find_row
     from ..tasks.score.inputs import open_inputs
     from .verdicts import print_explanation, print_importance
 
     number = line or row
-    if (line and row) or (number and file is None):
-        raise RarewatchError("To explain one verdict, give a file and either --line or --row.")
+    if sum(map(bool, (wanted, line, row))) > (file is not None):
+        raise RarewatchError("To explain one verdict, give a file and one of --id, --line and --row.")
     if file is None:
         profile = ModelCard.read(find_model(model)).profile
         importance, measured_on = profile.importance, f"{profile.importance_from} rows"
@@ -113,9 +117,13 @@ def explain(
         if line and len(sources) > 1:
             raise RarewatchError(f"{file} holds several files, each with a line {line}. Name one, or use --row.")
         with open_inputs(detector.spec, sources) as inputs:
-            if number:
-                explanation = explain_row(detector, find_row(inputs, number, by_line=bool(line)))
-                return print(json.dumps(asdict(explanation))) if as_json else print_explanation(explanation, top)
+            if wanted or number:
+                found = find_by_id(inputs, wanted) if wanted else find_row(inputs, number or 0, by_line=bool(line))
+                explanation = explain_row(detector, found)
+                identity = {name: found[name][0].as_py() for name in inputs.shown.names if name in found.column_names}
+                return (
+                    print(json.dumps(asdict(explanation))) if as_json else print_explanation(explanation, identity, top)
+                )
             importance, measured_on = explain_classes(detector, inputs), f"rows in {file}"
     return print(json.dumps(importance)) if as_json else print_importance(importance, measured_on, top)
 

@@ -43,10 +43,12 @@ def print_importance(importance: Importance, measured_on: str, top: int) -> None
         out.print(printable(f"  {features or 'no single feature'}"))
 
 
-def print_explanation(why: Explanation, top: int) -> None:
+def print_explanation(why: Explanation, identity: dict[str, float | str | None], top: int) -> None:
     out.print(
         printable(f"{why.predicted}: score {why.score:.3f}, {'alert' if why.alert else 'no alert'}"), style="bold"
     )
+    if known := [f"{name} {_value(value)}" for name, value in identity.items() if value is not None]:
+        out.print(printable(f"The row: {', '.join(known)}"))
     out.print(
         printable(
             f"The probability of {why.target} is {percent(why.probability)} here, and {percent(why.start)} for a "

@@ -1,6 +1,8 @@
 """What the reader yields."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +15,8 @@ class Rejected:
     # The column at fault and the row's class, where they are known.
     column: str | None = None
     label: str | None = None
+    # What could be read of the columns that the reader was told identify a row.
+    identity: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,10 @@ class Batch:
     position: int
 
     def in_place(self, results: pa.Table) -> pa.Table:
-        """`results`, one row per row of `table`, with the rejected rows put back empty, and `line` and `problem`."""
+        """`results`, one per row of `table`, with each rejected row's identity put back, and `line` and `problem`."""
         lines = np.concatenate([self.lines, np.array([row.line for row in self.rejected], dtype=np.int64)])
         order = np.argsort(lines)
         problems = pa.array([None] * len(self.lines) + [row.reason for row in self.rejected], pa.string())
-        spread = results.take(pa.array(order, mask=order >= len(self.lines)))
+        unread = pa.Table.from_pylist([row.identity for row in self.rejected], results.schema)
+        spread = pa.concat_tables([results, unread]).take(order)
         return spread.append_column("line", pa.array(lines[order])).append_column("problem", problems.take(order))

@@ -80,7 +80,8 @@ class Delimited(Table):
             kept = np.delete(np.arange(len(lines)), no_rows)
             table, lines = table.take(kept), lines[kept]
         columns = {name: _whole(table[name]) for name in wanted}
-        return Chunk(columns, lines, problems, skipped + len(block) - len(lines) - len(problems))
+        beginnings = {n: zeek.whole_cells(block.line(n), self.names) for n in problems if self._layout.zeek}
+        return Chunk(columns, lines, problems, skipped + len(block) - len(lines) - len(problems), beginnings)
 
     def _split(self, block: Block, wanted: Mapping[str, bool]) -> tuple[pa.Table, dict[int, int]]:
         """The rows of the right width, and the widths of the others by their place among the filled lines."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -51,7 +52,8 @@ class Reader:
     """Reads sources into the given columns, matched by name.
 
     With `need_labels`, a file without the label is an error and a row without one is rejected. Without it, as for
-    scoring, `label` is there if the file has one, and null in unlabelled rows.
+    scoring, `label` is there if the file has one, and null in unlabelled rows. A rejected row keeps what can be read
+    of the `identifying` columns.
     """
 
     def __init__(
@@ -60,6 +62,7 @@ class Reader:
         label: Label | None = None,
         headerless: Sequence[Sequence[str]] = (),
         need_labels: bool = False,
+        identifying: Sequence[str] = (),
     ) -> None:
         self._columns = columns
         self._needed = [name for name, column in columns.items() if column.left_out is None and not column.optional]
@@ -67,6 +70,7 @@ class Reader:
         self._classes = label and Classes(label)
         self._headerless = {len(names): list(names) for names in headerless}
         self._need_labels = need_labels
+        self._identifying = list(identifying)
 
     @classmethod
     def of(cls, spec: Spec, need_labels: bool = False) -> "Reader":
@@ -94,7 +98,7 @@ class Reader:
         if match.label is not None:
             wanted[match.label] = False
         for typed in table.map(partial(self._convert, table, match), wanted):
-            yield self._batch(table, typed)
+            yield self._batch(table, match, typed)
 
     def _match(self, names: Sequence[str]) -> Match:
         wanted = {name: column.aliases for name, column in self._columns.items()}
@@ -125,6 +129,11 @@ class Reader:
             # JSON leaves out what is unset.
             missing = [name for name in missing if not (self._columns[name].gaps or table.may_omit(name))]
         if missing and table.names:
+            if table.stream.live and not table.has_header:
+                raise RarewatchError(
+                    f"{file} has no header to name its {width} columns. "
+                    "Send the file from its first line, as `tail -n +1 -F FILE` does."
+                )
             cause = "lacks" if table.has_header else "has no header, and so lacks"
             way_out = ", or leave them out with --drop" * (self._need_labels and len(missing) < len(needed))
             raise RarewatchError(
@@ -184,10 +193,11 @@ class Reader:
             faults[index] = (names[0], f"lacks {len(names)} of the {len(self._needed)} features: {listed(names, 3)}")
         return faults
 
-    def _batch(self, table: Table, typed: _Typed) -> Batch:
+    def _batch(self, table: Table, match: Match, typed: _Typed) -> Batch:
         """Runs in the order of the rows, since a new class is named by its first one."""
         file, chunk, columns = table.stream.name, typed.chunk, typed.columns
-        rejected = [Rejected(line, reason) for line, reason in chunk.problems.items()]
+        known = self._identities_before_cuts(match, chunk)
+        rejected = [Rejected(line, reason, identity=known.get(line, {})) for line, reason in chunk.problems.items()]
         faults: dict[int, tuple[str | None, str]] = dict(typed.faults)
         labels = self._labels(table, typed)
         if labels is not None and self._label and self._classes:
@@ -201,10 +211,20 @@ class Reader:
         if faults:
             for index, (column, reason) in faults.items():
                 label = columns[LABEL][index].as_py() if labels is not None else None
-                rejected.append(Rejected(int(lines[index]), reason, column, label))
+                identity = {name: columns[name][index].as_py() for name in self._identifying}
+                rejected.append(Rejected(int(lines[index]), reason, column, label, identity))
             kept = np.delete(np.arange(len(lines)), list(faults))
             rows, lines = rows.take(kept), lines[kept]
         return Batch(file, rows, lines, sorted(rejected), chunk.skipped, table.stream.position)
+
+    def _identities_before_cuts(self, match: Match, chunk: Chunk) -> dict[int, dict[str, Any]]:
+        known: dict[int, dict[str, Any]] = {line: {} for line in chunk.beginnings}
+        for name in self._identifying if known else ():
+            cells = pa.array([row.get(match.columns.get(name, "")) for row in chunk.beginnings.values()], pa.string())
+            values = to_numbers(cells, ".")[0] if self._columns[name].type == "number" else to_text(cells, [])
+            for identity, value in zip(known.values(), values.to_pylist(), strict=True):
+                identity[name] = value
+        return known
 
     def _labels(self, table: Table, typed: _Typed) -> pa.Array | None:
         if self._label is None or self._classes is None or typed.labels is not None:

@@ -34,6 +34,8 @@ class Chunk:
     problems: dict[int, str] = field(default_factory=dict)
     # Lines that hold no row.
     skipped: int = 0
+    # By line, for those of the problems that were only cut short: the cells before the cut.
+    beginnings: dict[int, dict[str, str]] = field(default_factory=dict)
 
 
 class Table(ABC):

@@ -31,6 +31,13 @@ def zeek_layout(lines: dict[int, str]) -> Layout | None:
     return None
 
 
+def whole_cells(line: str, names: list[str]) -> dict[str, str]:
+    """Of a conn.log row that was cut short. Zeek escapes tabs, so the cells before the cut are in their places."""
+    cells = line.split("\t")
+    is_cut = _CONN_ROW.match(line) and len(cells) < len(names)
+    return dict(zip(names, cells[:-1], strict=False)) if is_cut else {}
+
+
 def header_lines(block: Block) -> list[int]:
     """The numbers of the `#fields` lines, one of which starts each rotated log."""
     starts = [found.start() for found in re.finditer(rb"#fields", block.data)]

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ...errors import RarewatchError
 from ..detector import Detector
 from ..importance import Importance, class_importance
+from ..reading.values import pc, quoted
 from ..specs import LABEL
 from .inputs import Inputs
 
@@ -54,6 +55,28 @@ def find_row(inputs: Inputs, number: int, by_line: bool) -> pa.Table:
         passed += len(places)
     what = f"no row on line {number:,}" if by_line else f"only {passed:,} rows"
     raise RarewatchError(f"{inputs.sources[0].name} has {what}. `rarewatch predict` lists each row with its line.")
+
+
+def find_by_id(inputs: Inputs, wanted: str) -> pa.Table:
+    """The one row with this uid, flow id or the like. A stream's line numbers need not be its file's."""
+    names = [field.name for field in inputs.shown if field.type == pa.string() and field.name != LABEL]
+    found: list[tuple[str, pa.Table | str]] = []
+    for batch in inputs.batches():
+        hits = [pc.equal(batch.table[name], wanted).fill_null(False).to_numpy() for name in names]
+        for index in np.flatnonzero(np.any(hits, axis=0))[:2]:
+            found.append((f"{batch.source}, line {batch.lines[index]:,}", batch.table.slice(index, 1)))
+        unread = (row for row in batch.rejected if wanted in row.identity.values())
+        found += [(f"{batch.source}, line {row.line:,}", row.reason) for row in unread]
+        if len(found) > 1:
+            raise RarewatchError(f"Several rows have {quoted(wanted)}: {found[0][0]} and {found[1][0]}. Use --line.")
+    if not found:
+        raise RarewatchError(
+            f"{inputs.sources[0].name} has no row with the id {quoted(wanted)}. Was the log rotated? Give its folder."
+        )
+    place, row = found[0]
+    if isinstance(row, str):
+        raise RarewatchError(f"{place}: {row}. Choose another row.")
+    return row
 
 
 def explain_row(detector: Detector, row: pa.Table) -> Explanation:

@@ -54,9 +54,8 @@ def open_inputs(spec: Spec, given: Sequence[Source]) -> Iterator[Inputs]:
         shown = [(name, ARROW_TYPES[column.type]) for name, column in columns.items()]
         if any(match.label is not None for match in matches):
             shown.append((LABEL, pa.string()))
-        yield Inputs(
-            sources, passed_over, pa.schema(shown), Reader(features | columns, spec.label, spec.headerless), live
-        )
+        reader = Reader(features | columns, spec.label, spec.headerless, identifying=list(columns))
+        yield Inputs(sources, passed_over, pa.schema(shown), reader, live)
 
 
 def is_port(name: str) -> bool:

@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 from rarewatch.errors import RarewatchError
 from rarewatch.models.baselines.forest import RandomForest
+from rarewatch.tasks.reading import find_sources
+from rarewatch.tasks.score.explain import find_by_id
+from rarewatch.tasks.score.inputs import open_inputs
 from rarewatch.tasks.specs import Spec
 
 FEATURES = {"id.resp_p": "number", "local_orig": "text", "conn_state": "text", "orig_pkts": "number"}
@@ -69,3 +72,22 @@ def test_the_booleans_that_pandas_makes_of_json(model, score, same_verdicts):
     same_verdicts(score(model, frame.to_csv(index=False))[0], found)
     assert found["predicted"].tolist() == ["Normal", "Outside"]
     same_verdicts(found, model.predict([ROW, OUTSIDER]))
+
+
+def test_an_unreadable_row_keeps_what_identifies_it(model, score):
+    row = ROW | {"ts": "1700000000.250000", "uid": "CAbCdE1fGhIjKlMnO"}
+    whole = "\t".join(map(str, row.values()))
+    cut = [whole[:-3], whole[: whole.index("\t80") + 2], whole[20:]]  # the last has lost its start
+    found, _ = score(model, log(row, row | {"orig_pkts": "many"}) + "\n".join([*cut, ""]))
+    assert found["problem"].notna().tolist() == [False, True, True, True, True]
+    assert found["uid"].fillna("").tolist() == [row["uid"]] * 4 + [""]
+    assert found["id.resp_p"].fillna(0).tolist() == [80, 80, 80, 0, 0]
+
+
+def test_an_alert_is_found_again_by_its_uid(model, tmp_path):
+    (tmp_path / "conn.log").write_text(log(ROW, OUTSIDER, ROW | {"uid": "C3", "orig_pkts": "many"}))
+    with open_inputs(model.spec, find_sources([tmp_path / "conn.log"])) as inputs:
+        assert find_by_id(inputs, "C2")["local_orig"].to_pylist() == ["F"]
+        for wanted, message in [("C3", "line 5: 'orig_pkts'"), ("C9", "no row"), (str(ROW["ts"]), "Several rows")]:
+            with pytest.raises(RarewatchError, match=message):
+                find_by_id(inputs, wanted)
