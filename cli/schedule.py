@@ -7,6 +7,7 @@ from uuid import UUID
 import typer
 
 from ..errors import RarewatchError
+from ..tasks.startup import skip_needless_collections
 from ..tasks.workspace import Workspace
 from . import champion, stage
 from .console import err, out, printable
@@ -39,6 +40,7 @@ def schedule(
     if once == (cron is not None):
         raise RarewatchError('Give either --cron, such as --cron "0 2 * * *", or --once.')
     os.environ[stage.UNDER_RUN] = "1"
+    skip_needless_collections()
     if cron is None:
         _run_once(settle)
     else:

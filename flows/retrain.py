@@ -7,20 +7,22 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from threading import Thread
 from typing import Any
 
-from prefect import Flow, flow, get_run_logger
+from prefect import Flow, flow, get_client, get_run_logger
 from prefect.artifacts import create_markdown_artifact
+from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import State
-from prefect.runtime import flow_run
-from prefect.states import Completed, Failed
+from prefect.runtime import deployment, flow_run
+from prefect.states import Cancelled, Completed, Failed
 
 from ..errors import RarewatchError
 from ..tasks.dvc import StageFailedError
 from ..tasks.promotion import read_decisions
 from ..tasks.report import summary
+from ..tasks.startup import skip_needless_collections
 from ..tasks.workspace import Workspace
 from .processes import follow_parent
 
@@ -28,6 +30,7 @@ Tell = Callable[[str], None]
 
 # A run's process imports this before it calls the server, which after a kill it would go on trying to reach.
 follow_parent()
+skip_needless_collections()
 
 
 def retraining_flow(workspace: Workspace, settle_seconds: float, tell: Tell) -> Flow[..., Any]:
@@ -59,7 +62,7 @@ def _run(workspace: Workspace, selection: dict[str, list[Any]], settle_seconds: 
     with _logged() as lines:
         tell(f"\nStarting {flow_run.name}")
         try:
-            state = _trial(workspace, selection) if selection else _scheduled(workspace, settle_seconds, tell)
+            state = _trial(workspace, selection, tell) if selection else _scheduled(workspace, settle_seconds, tell)
         except StageFailedError as failure:
             state = Failed(message=f"The {failure.stage} stage failed.")
         except (RarewatchError, OSError) as error:
@@ -76,6 +79,7 @@ def _run(workspace: Workspace, selection: dict[str, list[Any]], settle_seconds: 
 def _scheduled(workspace: Workspace, settle_seconds: float, tell: Tell) -> State:
     from ..tasks.schedule.retrain import retrain
 
+    _drop_overdue()
     outcome = retrain(workspace, settle_seconds, tell)
     if outcome.version:
         _publish(workspace, "")
@@ -84,10 +88,23 @@ def _scheduled(workspace: Workspace, settle_seconds: float, tell: Tell) -> State
     return (Failed if outcome.refusals else Completed)(message=str(outcome))
 
 
-def _trial(workspace: Workspace, selection: dict[str, list[Any]]) -> State:
+def _drop_overdue() -> None:
+    """Periods that were missed, while the machine slept or a run went on, are all made up by this run."""
+    due = {
+        "deployment_id": {"any_": [deployment.id]},
+        "state": {"type": {"any_": ["SCHEDULED"]}},
+        "next_scheduled_start_time": {"before_": datetime.now(UTC)},
+    }
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(due)):
+            if not any(run.parameters.values()):
+                client.set_flow_run_state(run.id, Cancelled(name="Skipped", message=f"{flow_run.name} did its work."))
+
+
+def _trial(workspace: Workspace, selection: dict[str, list[Any]], tell: Tell) -> State:
     from ..tasks.schedule.trial import trial
 
-    result = trial(workspace, selection, str(flow_run.name))
+    result = trial(workspace, selection, str(flow_run.name), tell)
     _publish(result, "trial-")
     return Completed(message=f"A trial, which changed nothing. Its report is {result.reports / 'index.html'}")
 

@@ -10,6 +10,7 @@ from ..schema import Strict, parse
 from ..workspace import Workspace
 
 DECISIONS = "promotion.json"
+FALSE_ALARMS = "false alarms"
 
 
 class Entrant(Strict):
@@ -26,13 +27,18 @@ class Measure(Strict):
     rows: int
     incumbent: float
     challenger: float
+    # What is left of the one in params.yaml, after what earlier promotions have lost and not won back.
     tolerance: float
     passed: bool
+
+    @property
+    def loss(self) -> float:
+        return (self.incumbent - self.challenger) * (-1 if self.name == FALSE_ALARMS else 1)
 
     def __str__(self) -> str:
         return (
             f"{'ok' if self.passed else 'WORSE':5} {self.name}: {self.incumbent:.2%} -> {self.challenger:.2%} "
-            f"on {self.rows:,} row{'s' * (self.rows != 1)} (tolerance {100 * self.tolerance:g} points)"
+            f"on {self.rows:,} row{'s' * (self.rows != 1)} (tolerance {round(100 * self.tolerance, 3):g} points)"
         )
 
 
@@ -72,7 +78,9 @@ class Record(Strict):
     line: list[Entrant] = Field(default_factory=list)
     # The ids of models that were rolled back, which no run promotes again.
     withdrawn: list[str] = Field(default_factory=list)
-    # A hash of the challenger and the tolerances that the pipeline last judged, and what it decided.
+    # By a champion's id and then by measure: how far it is below the best that its line has reached.
+    shortfall: dict[str, dict[str, float]] = Field(default_factory=dict)
+    # A hash of the challengers and the tolerances that the pipeline last judged, and what it decided.
     case: str | None = None
     verdict: Decision | None = None
     log: list[Event] = Field(default_factory=list)

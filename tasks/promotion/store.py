@@ -32,12 +32,14 @@ def entrant_in(folder: Path) -> Entrant:
 
 
 def save(workspace: Workspace, dataset: str, record: Record) -> Record:
-    record = record.model_copy(update={"line": record.line[-KEPT_MODELS:]})
+    line = record.line[-KEPT_MODELS:]
+    wanted = {entrant.id for entrant in line}
+    shortfall = {id_: amounts for id_, amounts in record.shortfall.items() if id_ in wanted}
+    record = record.model_copy(update={"line": line, "shortfall": shortfall})
     write_json(record_path(workspace, dataset), record.model_dump())
     if record.in_use and not _is_installed(workspace, dataset, record.in_use):
         with replacing(workspace.champion(dataset)) as draft:
             shutil.copytree(kept(workspace, dataset, record.in_use) / "model", draft, copy_function=shutil.copyfile)
-    wanted = {entrant.id for entrant in record.line}
     for folder in workspace.champion_history(dataset).glob("[!.]*/"):
         if folder.name not in wanted:
             shutil.rmtree(folder)

@@ -12,8 +12,11 @@ from ..ingest.intake import batch_sources
 from ..ingest.ledger import read_ledger, record_files, table_hashes, unrecorded_files
 from ..reading.fitting import fit_spec
 from ..reading.values import listed
+from ..report.wording import counted
 from ..specs import load_spec
 from ..workspace import Workspace
+from .appended import part_appended, still_growing
+from .arriving import still_arriving
 from .aside import REASON, finish_moves, set_aside
 
 Tell = Callable[[str], None]
@@ -42,6 +45,7 @@ def admit(workspace: Workspace, name: str, arriving: set[Path], ready: set[Path]
         repeats = _repeats(workspace, name, hashes)
         fresh = {file: hashes[file] for file in new if file not in repeats}
         if fresh:
+            tell(f"{name}: checking {listed(list(fresh))}")
             _try(workspace, name, list(fresh))
     except ValueError as error:
         _rule_out_other_causes(workspace, name, error)
@@ -54,7 +58,7 @@ def admit(workspace: Workspace, name: str, arriving: set[Path], ready: set[Path]
     if fresh:
         record_files(raw, fresh)
         admission.taken = list(fresh)
-        tell(f"{name}: took in {listed(admission.taken)}.")
+        tell(f"{name}: took in {counted(len(fresh), 'file')}.")
     return admission
 
 
@@ -65,13 +69,31 @@ def dropped_files(workspace: Workspace, name: str) -> list[Path]:
     return [raw / file for file in unrecorded_files(raw)]
 
 
+def restore_appended(workspace: Workspace, name: str, settle_seconds: float, tell: Tell) -> None:
+    """Give rows that were appended to earlier files a new one, and refuse any other change to those."""
+    raw, changes = workspace.raw(name), untracked_changes(workspace, name)
+    taken = _taken(raw)
+    changed = [file for path in changes.get("modified", ()) if (file := workspace.root / path) in taken]
+    for file in still_arriving(changed, settle_seconds):
+        raise still_growing(file)
+    for file in changed:
+        if added := part_appended(file, taken[file][0], load_spec(workspace, name)):
+            tell(f"{name}: moved the rows appended to {file.relative_to(raw)} into {added.relative_to(raw)}.")
+    refuse_rewritten(workspace, name, untracked_changes(workspace, name) if changed else changes)
+
+
 def refuse_rewritten(workspace: Workspace, name: str, changes: dict[str, list[str]]) -> None:
     """Whether to give up rows that earlier versions hold is not for an unattended run to say."""
-    recorded = {f"data/raw/{name}/{file}" for batch in read_ledger(workspace.raw(name)).batches for file in batch}
-    if lost := sorted(recorded.intersection([*changes.get("modified", ()), *changes.get("deleted", ())])):
+    taken = _taken(workspace.raw(name))
+    lost = [
+        path
+        for path in sorted([*changes.get("modified", ()), *changes.get("deleted", ())])
+        if (file := workspace.root / path) in taken and not (file.is_file() and table_hashes(file) == taken[file])
+    ]
+    if lost:
         raise RarewatchError(
-            f"Files that {name} already had were changed or removed: {listed(lost)}. New rows belong in a file with a "
-            f"new name. Rename yours and bring each old one back with `dvc checkout --force FILE`, "
+            f"Files that {name} already had were changed or removed: {listed(lost)}. If yours holds only new rows, "
+            f"rename it. Then bring each old one back with `dvc checkout --force FILE`, "
             f"or accept the change with `dvc add data/raw/{name}`."
         )
 
@@ -82,6 +104,10 @@ def untracked_changes(workspace: Workspace, name: str) -> dict[str, list[str]]:
         return {"added": [f"data/raw/{name}/"]}
     with dvc.opened(workspace) as repo:
         return repo.data_status([f"data/raw/{name}"], granular=True, with_renames=False)["uncommitted"]
+
+
+def _taken(raw: Path) -> dict[Path, list[str]]:
+    return {raw / file: hashes for batch in read_ledger(raw).batches for file, hashes in batch.items()}
 
 
 def _repeats(workspace: Workspace, name: str, hashes: dict[str, list[str]]) -> dict[str, str]:

@@ -7,16 +7,18 @@ from ...errors import RarewatchError
 from .. import dvc
 from ..check import preflight
 from ..dropped import LEDGER, fence, lift_fence
+from ..ingest.ledger import unrecorded_files
 from ..params import Params, load_params
 from ..reading.sources import is_data
-from ..report.wording import counted
+from ..report.wording import counted, listed
 from ..specs import DEMO
 from ..versions import git
 from ..versions.history import Version, raw_pointers, record_version, settings
 from ..workspace import Workspace
-from .admit import Tell, admit, dropped_files, recorded_files, refuse_rewritten, untracked_changes
+from .admit import Tell, admit, dropped_files, recorded_files, refuse_rewritten, restore_appended, untracked_changes
 from .arriving import still_arriving
 from .cancel import reproduce
+from .turn import in_turn
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,19 @@ class Outcome:
 
 
 def retrain(workspace: Workspace, settle_seconds: float, tell: Tell) -> Outcome:
-    with dvc.exclusive(workspace):
+    with in_turn(workspace, tell):
         _require_branch(workspace)
         lift_fence(workspace)
         params = load_params(workspace)
         names = [name for name in params.datasets if name != DEMO]
+        tell(f"Looking for new files of {listed(names)}" if names else "Only the demo is selected in params.yaml.")
         # Bad settings are found before any file is judged by them.
         preflight(workspace, params)
         for name in names:
-            refuse_rewritten(workspace, name, untracked_changes(workspace, name))
+            restore_appended(workspace, name, settle_seconds, tell)
         _mention_strays(workspace, params, tell)
+        if "clean" not in params.splits:
+            tell("No champion can change, since `splits` in params.yaml lacks `clean`. Add it.")
 
         dropped = {file for name in names for file in dropped_files(workspace, name)}
         if dropped and settle_seconds:
@@ -97,5 +102,9 @@ def _documents(raw: Path) -> set[Path]:
 
 def _mention_strays(workspace: Workspace, params: Params, tell: Tell) -> None:
     for path in sorted(workspace.raw(DEMO).parent.glob("[!.]*")):
-        if path.name not in (DEMO, *params.datasets) and path.suffix != ".dvc" and not (path / LEDGER).exists():
+        if path.name in (DEMO, *params.datasets) or path.suffix == ".dvc":
+            continue
+        if not (path / LEDGER).exists():
             tell(f"data/raw/{path.name} is not read: new files go in data/raw/NAME/, for a dataset in params.yaml.")
+        elif unrecorded_files(path):
+            tell(f"data/raw/{path.name} has new files, which are not read. Add it to `datasets` in params.yaml.")

@@ -14,24 +14,30 @@ from ..promotion.decide import TRIAL
 from ..schema import yaml_text
 from ..specs import DEMO
 from ..train.cache import share_cache
+from ..train.own import own_file
 from ..versions.history import settings
 from ..workspace import Workspace
-from .admit import recorded_files
+from .admit import Tell, recorded_files
 from .cancel import reproduce
+from .turn import in_turn
 
 _DVC_CONFIG = "[core]\nanalytics = False\ncheck_update = False\nno_scm = True\nsite_cache_dir = site\n"
 
 
-def trial(workspace: Workspace, selection: dict[str, list[Any]], name: str) -> Workspace:
+def trial(workspace: Workspace, selection: dict[str, list[Any]], name: str, tell: Tell) -> Workspace:
     """Train on the files that have been taken in. Returns a folder that holds nothing but the `reports`."""
     result = Workspace(workspace.scratch / "trials" / name)
-    with dvc.exclusive(workspace), scratch_folder(workspace.scratch) as folder:
+    with in_turn(workspace, tell), scratch_folder(workspace.scratch) as folder:
         document = edited_params(workspace.params, selection)
         params = parse_params(document)
         preflight(workspace, params)
         side = Workspace(folder / "trial")
-        for file in (*settings(workspace, params), workspace.root / ".dvcignore"):
+        copied = settings(workspace, params)
+        for file in (*copied, workspace.root / ".dvcignore"):
             write_bytes(side.root / file.relative_to(workspace.root), file.read_bytes())
+        for model, entry in params.model.items():
+            if (file := own_file(entry.estimator)) and workspace.root / file not in copied:
+                document["model"][model]["estimator"] = str(workspace.root / entry.estimator)
         write_text(side.params, yaml_text(document))
         write_text(side.root / ".dvc" / "config", _DVC_CONFIG)
         for dataset in set(params.datasets) - {DEMO}:

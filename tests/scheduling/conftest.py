@@ -16,12 +16,15 @@ from rarewatch.tasks.schedule.retrain import retrain
 from rarewatch.tasks.schema import read_yaml, yaml_text
 from rarewatch.tasks.selection import drop_other_splits, seal_split
 from rarewatch.tasks.split import split
+from rarewatch.tasks.startup import skip_needless_collections
 from rarewatch.tasks.train.plan import plan
 from rarewatch.tasks.train.publish import publish, unfinished
 from rarewatch.tasks.train.work import Work
 from rarewatch.tasks.validate import validate
 from rarewatch.tasks.versions import git
 from rarewatch.tasks.workspace import Workspace
+
+skip_needless_collections()  # as every stage does
 
 MODELS = {
     "forest": {"estimator": "RandomForest", "params": {"n_estimators": 10}},

@@ -123,8 +123,11 @@ def played(served):
         for name, text in served.days.items():
             if day > 1 and name.startswith(f"day-{day}"):
                 (served.workspace.raw(NAME) / name).write_text(text)
+        # Before day two, the scheduler has missed two periods.
+        run, *missed = [served.start() for _ in range(3 if day == 2 else 1)]
         seen[day] = SimpleNamespace(
-            run=served.finished(served.start()),
+            run=served.finished(run),
+            missed=[served.finished(each)["state_name"] for each in missed],
             files=snapshot(root, *RESULTS),
             champion=rarewatch.load(served.workspace.champion(NAME)),
             split=load_split(served.workspace, NAME, "clean"),
@@ -136,6 +139,7 @@ def test_three_versions_and_one_failed_run(served, played, command):
     assert [day.run["state_type"] for day in played.values()] == ["COMPLETED", "COMPLETED", "FAILED", "COMPLETED"]
     assert re.search(r"set aside.*'duration' should be at least 0.*day-3b", played[3].run["state"]["message"], re.S)
     assert played[3].files == played[2].files
+    assert played[2].missed == ["Skipped", "Skipped"]
     assert sorted(path.name for path in served.workspace.set_aside.glob("*/*/day*")) == ["day-3a.txt", "day-3b.txt"]
     listing = command(served.workspace.root, "rarewatch", "data", "history").stdout
     assert re.findall(rf"^ *(\d) .*{NAME} +([\d,]+)", listing, re.M) == [("1", "1,500"), ("2", "3,100"), ("3", "6,200")]

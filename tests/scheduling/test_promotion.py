@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rarewatch.errors import RarewatchError
 from rarewatch.tasks import dvc
+from rarewatch.tasks.files import read_json
 from rarewatch.tasks.params import PromotionParams
 from rarewatch.tasks.promotion import promote, promote_by_hand, read_decisions, read_record, roll_back
 from rarewatch.tasks.promotion.contest import Calls, measures
@@ -24,7 +25,7 @@ STRICT = PromotionParams(macro_f1=0, rare_recall=0, false_alarms=0)
 
 def failed(label, old, new, tolerances=STRICT):
     calls = (Calls(np.array(each, object), ["normal"]) for each in (old, new))
-    return [each.name for each in measures(np.array(label, object), *calls, ["u2r"], tolerances) if not each.passed]
+    return [each.name for each in measures(np.array(label, object), *calls, ["u2r"], tolerances, {}) if not each.passed]
 
 
 @given(st.lists(st.tuples(*[st.sampled_from(CLASSES)] * 3), min_size=1, max_size=30))
@@ -85,6 +86,36 @@ def test_a_worse_model_is_refused_and_can_be_promoted_and_rolled_back_by_hand(wo
     assert champion(workspace) == first
     outcomes = [event.decision.outcome for event in read_record(workspace, "office").log]
     assert outcomes == ["promoted", "not promoted", "promoted", "restored", "not promoted"]
+
+
+def spoil(run):
+    """Make a run miss the rare class on the validation rows."""
+    rows = pd.read_parquet(run / "validation.parquet")
+    rows.assign(predicted=rows["predicted"].replace("probe", "dos")).to_parquet(run / "validation.parquet")
+
+
+def test_the_runner_up_is_promoted_where_the_best_is_worse_on_a_rare_class(workspace, kit):
+    grove = {"estimator": "RandomForest", "params": {"n_estimators": 12}}
+    kit.set_params(workspace, model=kit.MODELS | {"grove": grove})
+    kit.set_params(workspace, models=["forest", "grove"], seeds=[7], promotion={"macro_f1": 1})
+    kit.STAGES["train"](workspace)
+    best, second = read_json(workspace.runs / "office/champion.json")["validation_macro_f1"]
+    spoil(workspace.run("office", "clean", best, 7))
+    decision = promote(workspace)["office"]
+    assert (decision.outcome, rarewatch.load("office").card.origin.model) == ("promoted", second)
+    assert decision.notes[-1] == f"{best} ranks higher, but it is worse on recall of probe."
+    roll_back(workspace, "office")
+    assert promote(workspace) == {}
+
+
+def test_small_losses_do_not_add_up(workspace, rerun, monkeypatch):
+    """Each challenger is made to lose 0.0015 of macro-F1 against its forerunner, or to win it back."""
+    outcomes = []
+    for seed, loss in enumerate([0.0015, 0.0015, -0.0015, 0.0015]):
+        scores = iter([0.9, 0.9 - loss])
+        monkeypatch.setattr("rarewatch.tasks.promotion.contest.macro_f1", lambda *_, scores=scores: next(scores))
+        outcomes.append(rerun(seeds=[seed]).outcome)
+    assert outcomes == ["promoted", "not promoted", "promoted", "promoted"]
 
 
 def test_after_a_new_split_seed_the_champion_is_not_judged_on_rows_that_it_trained_on(workspace, rerun):

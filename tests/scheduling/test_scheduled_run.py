@@ -3,19 +3,26 @@
 import errno
 import gzip
 import shutil
+from contextlib import ExitStack
 from threading import Timer
 
 import pytest
 from rarewatch.errors import RarewatchError
 from rarewatch.tasks import dvc
 from rarewatch.tasks.dataset import Dataset
-from rarewatch.tasks.promotion import read_decisions, read_record
+from rarewatch.tasks.files import ALONE, locked
+from rarewatch.tasks.ingest.add import add
+from rarewatch.tasks.ingest.ledger import table_hashes
+from rarewatch.tasks.promotion import read_decisions, read_record, roll_back
 from rarewatch.tasks.report import summary
 from rarewatch.tasks.run import run
+from rarewatch.tasks.schedule.appended import part_appended
 from rarewatch.tasks.schedule.arriving import still_arriving
 from rarewatch.tasks.schedule.retrain import retrain
 from rarewatch.tasks.schedule.timing import Timing
 from rarewatch.tasks.schedule.trial import trial
+from rarewatch.tasks.schedule.turn import in_turn
+from rarewatch.tasks.specs import load_spec
 from rarewatch.tasks.split import load_split
 from rarewatch.tasks.train.cache import TaskCache
 from rarewatch.tasks.versions.history import history, unversioned_batches
@@ -151,7 +158,7 @@ def test_a_bad_file_that_dvc_was_pointed_at_fails_one_run_only(workspace, raw, r
 def test_a_trial_changes_nothing_and_shares_its_training(workspace, raw, kit, ran, sh):
     (raw / "day-2.csv").write_text("not taken in yet")
     cached = len(TaskCache(workspace).entries())
-    result = trial(workspace, {"models": ["forest", "stump"]}, "both")
+    result = trial(workspace, {"models": ["forest", "stump"]}, "both", print)
     assert [row[0] for row in summary(result)[0]["rows"]] == ["forest", "stump"]
     assert read_decisions(result)["office"].outcome == "not promoted"
     assert len(TaskCache(workspace).entries()) == cached + 1
@@ -198,9 +205,76 @@ def test_a_fault_that_is_not_the_batchs_sets_nothing_aside(workspace, raw, kit, 
     assert (ran, workspace.set_aside.exists()) == ([], False)
 
 
-def test_runs_do_not_overlap(workspace):
-    with dvc.exclusive(workspace), pytest.raises(RarewatchError, match="Another run"):
+@pytest.mark.parametrize("lock", [".rarewatch/run.lock", ".dvc/tmp/lock"])
+def test_a_run_waits_its_turn(workspace, lock, monkeypatch):
+    monkeypatch.setattr("rarewatch.tasks.dvc._FOLLOW_SECONDS", 0)
+    told = []
+    with ExitStack() as other:
+        other.enter_context(locked(workspace.root / lock, ALONE))
+        with monkeypatch.context() as patch, pytest.raises(RarewatchError, match="Another run has held"):
+            patch.setattr("rarewatch.tasks.schedule.turn.WAIT_HOURS", 0)
+            night(workspace)
+        with in_turn(workspace, lambda news: [told.append(news), other.close()]):
+            assert "Waiting" in told[0]
+            with pytest.raises(RarewatchError, match="Another run"), dvc.exclusive(workspace):
+                pass
+
+
+def test_appended_rows_are_a_batch_of_their_own(workspace, raw, kit, ran, sh):
+    log, first = raw / "day-1.csv", kit.flows(1)
+    before = load_split(workspace, "office", "clean").rows["side"].to_pylist()
+    log.write_text(first + kit.flows(2).partition("\n")[2])
+    with log.open("a"), pytest.raises(RarewatchError, match="being written to"):
         night(workspace)
+    assert night(workspace).version.number == 2
+    assert (log.read_text(), (raw / "day-1.added-1.csv").read_text()) == (first, kit.flows(2))
+    assert load_split(workspace, "office", "clean").rows["side"].to_pylist()[: len(before)] == before
+    assert sh("status", "--short") == ""
+
+
+def test_each_appended_row_is_moved_once_however_the_log_comes_back(workspace, kit, tmp_path):
+    header = "#separator \\x09\n#fields\tsent\treceived\tdelay\tlabel\n#types\tdouble\tdouble\tdouble\tstring\n"
+    old, one, two, three = (kit.flows(seed).partition("\n")[2].replace(",", "\t") for seed in range(4))
+    log, spec = tmp_path / "conn.log", load_spec(workspace, "office")
+    log.write_text(header + old)
+    [taken] = table_hashes(log)
+
+    def moved(*rows):
+        log.write_text("".join([header, *rows]))
+        added = part_appended(log, taken, spec)
+        return added and added.read_text().removeprefix(header)
+
+    assert [moved(old, one), moved(old, one), moved(old, one, two), moved(old, three)] == [one, None, two, three]
+    assert log.read_text() == header + old
+    assert (moved(one, old), log.read_text()) == (None, header + one + old)
+
+
+def test_two_datasets_and_a_model_of_ones_own(workspace, raw, kit, ran, sh, tmp_path):
+    code = "from sklearn.tree import DecisionTreeClassifier\n\nclass Tree(DecisionTreeClassifier):\n    pass\n"
+    for file in (workspace.root / "mine.py", tmp_path / "outside.py"):
+        file.write_text(code)
+    own = {"mine": {"estimator": "mine.py:Tree"}, "outside": {"estimator": "../outside.py:Tree"}}
+    (tmp_path / "lab.csv").write_text(kit.flows(5))
+    add(workspace, "lab", [tmp_path / "lab.csv"])
+    kit.set_params(workspace, datasets=["office", "lab"], models=["mine"], model=own)
+    assert [now.champion[:4] for now in night(workspace).version.datasets.values()] == ["mine", "mine"]
+    assert (sh("ls-files", "mine.py"), sh("status", "--short")) == ("mine.py", "")
+
+    roll_back(workspace, "office")
+    (raw / "bad.csv").write_text("nonsense\n")
+    (workspace.raw("lab") / "day-2.csv").write_text(kit.flows(6, worm=30))
+    outcome = night(workspace)
+    assert [refusal[:7] for refusal in outcome.refusals] == ["office:"]
+    assert [(now.rows, now.champion[:4]) for now in outcome.version.datasets.values()] == [
+        (625, "fore"),
+        (1280, "mine"),
+    ]
+    assert read_decisions(workspace)["office"].reason == "it was rolled back"
+    assert read_decisions(workspace)["lab"].measures
+    assert night(workspace).version is None
+
+    result = trial(workspace, {"datasets": ["lab"], "models": ["mine", "outside"]}, "own", print)
+    assert len(summary(result)[0]["rows"]) == 2
 
 
 def test_a_run_that_is_cut_off_at_each_step_in_turn_ends_as_one_version(workspace, raw, kit, ran, sh, monkeypatch):
