@@ -15,6 +15,7 @@ from prefect import Flow, flow, get_client, get_run_logger
 from prefect.artifacts import create_markdown_artifact
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import State
+from prefect.exceptions import TerminationSignal
 from prefect.runtime import deployment, flow_run
 from prefect.states import Cancelled, Completed, Failed
 
@@ -63,6 +64,9 @@ def _run(workspace: Workspace, selection: dict[str, list[Any]], settle_seconds: 
         tell(f"\nStarting {flow_run.name}")
         try:
             state = _trial(workspace, selection, tell) if selection else _scheduled(workspace, settle_seconds, tell)
+        except TerminationSignal:
+            tell(f"{flow_run.name} was stopped. What it had finished is kept for the next run.")
+            raise
         except StageFailedError as failure:
             state = Failed(message=f"The {failure.stage} stage failed.")
         except (RarewatchError, OSError) as error:
@@ -98,7 +102,9 @@ def _drop_overdue() -> None:
     with get_client(sync_client=True) as client:
         for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(due)):
             if not any(run.parameters.values()):
-                client.set_flow_run_state(run.id, Cancelled(name="Skipped", message=f"{flow_run.name} did its work."))
+                client.set_flow_run_state(
+                    run.id, Cancelled(name="Skipped", message=f"{flow_run.name} makes up for it.")
+                )
 
 
 def _trial(workspace: Workspace, selection: dict[str, list[Any]], tell: Tell) -> State:

@@ -5,10 +5,10 @@ import os
 import re
 import signal
 import socket
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import wait
-from threading import Thread
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -41,31 +41,46 @@ def serve(
             raise RarewatchError("This workspace has a schedule running already. Stop that one first.") from None
         # Ctrl-C becomes SIGTERM, on which Prefect's runner cancels its run.
         stack.enter_context(deaf_children())
-        _terminate_after(lambda: signal.sigwait({signal.SIGINT}))
+        Thread(target=_terminate_on_interrupt, daemon=True).start()
         name, server = re.sub(r"[^\w-]+", "-", workspace.root.name), None
         if os.getenv("PREFECT_API_URL"):
             # Two workspaces with one deployment would take each other's runs.
             name += "-" + digest([socket.gethostname(), str(workspace.root)])[:6]
         else:
-            server = own = stack.enter_context(lasting_server(workspace.scratch / "prefect", port))
-            _terminate_after(lambda: wait([own.process.sentinel]))
+            server = stack.enter_context(lasting_server(workspace.scratch / "prefect", port))
+            stack.enter_context(_ending_with(server, tell))
         from .retrain import retraining_flow
 
         flow = retraining_flow(workspace, settle, tell)
         try:
             asyncio.run(_run(flow, name, timing, server, lambda id_: announce(f"{flow.name}/{name}", id_, server)))
         finally:
-            if server and not server.process.is_alive():
-                raise RarewatchError(f"The Prefect server has stopped. Its log is {server.log}.") from None
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
-def _terminate_after(event: Callable[[], object]) -> None:
+def _terminate_on_interrupt() -> None:
+    signal.sigwait({signal.SIGINT})
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+@contextmanager
+def _ending_with(server: Server, tell: Callable[[str], None]) -> Iterator[None]:
+    """Exit at once if the server dies. An orderly stop would call it for minutes, and print each failure."""
+    closing = Event()
+
     def watch() -> None:
-        event()
-        os.kill(os.getpid(), signal.SIGTERM)
+        wait([server.process.sentinel])
+        if not closing.is_set():
+            try:
+                tell(f"Error: The Prefect server has stopped. Its log is {server.log}. Start the schedule again.")
+            finally:
+                os._exit(1)
 
     Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        closing.set()
 
 
 async def _run(
@@ -87,8 +102,7 @@ async def _run(
         await _close_abandoned(deployment)
         announce(deployment)
         await runner.start()
-        if not server or server.process.is_alive():
-            await _close_abandoned(deployment)
+        await _close_abandoned(deployment)
     except (httpx.HTTPError, RuntimeError, ExceptionGroup) as error:
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise RarewatchError(

@@ -1,9 +1,12 @@
 import shutil
+from copy import deepcopy
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from dvc.utils.serialize import parse_yaml
 from rarewatch.tasks.check import check
 from rarewatch.tasks.ingest import ingest
 from rarewatch.tasks.ingest.add import add
@@ -85,6 +88,11 @@ def kit():
     return SimpleNamespace(MODELS=MODELS, STAGES=STAGES, set_params=set_params, flows=flows)
 
 
+@cache
+def parsed(text, typ):
+    return parse_yaml(text, "a DVC file", typ)
+
+
 def run_stages_here(patch):
     """DVC decides what runs, as ever, but each stage is a call here: a process for each would take most of the time."""
     ran = []
@@ -95,6 +103,8 @@ def run_stages_here(patch):
         STAGES[name](Workspace.find(), *words)
 
     patch.setattr("dvc.stage.run.cmd_run", run)
+    # DVC parses the same three files dozens of times, which is a quarter of such a run.
+    patch.setattr("dvc.utils.strictyaml.parse_yaml", lambda text, _, typ: deepcopy(parsed(text, typ)))
     return ran
 
 

@@ -16,13 +16,16 @@ import psutil
 import pytest
 import rarewatch
 from playwright.sync_api import expect
+from rarewatch.tasks.check import preflight
 from rarewatch.tasks.ingest.add import add
 from rarewatch.tasks.init import init
+from rarewatch.tasks.params import load_params
 from rarewatch.tasks.promotion import read_record
 from rarewatch.tasks.recovery import is_alive
 from rarewatch.tasks.specs import built_in_path, read_spec
 from rarewatch.tasks.split import load_split
 from rarewatch.tasks.versions.history import history
+from rarewatch.tasks.workspace import Workspace
 from sklearn.metrics import f1_score
 
 NAME = "nsl-kdd"
@@ -91,6 +94,7 @@ def served(days, kit, command, tmp_path_factory):
     # So few validation rows make one false alarm half a point.
     tolerances = {"false_alarms": 0.02}
     kit.set_params(workspace, datasets=[NAME], models=["forest"], model=kit.MODELS, promotion=tolerances)
+    preflight(workspace, load_params(workspace))  # here, so that no further process has to import the models
     with serving(command, workspace.root, log) as process:
         page, address, deployment = re.search(r"((http://127.0.0.1:\d+)\S+/(\S+))", log.read_text()).group(1, 2, 3)
         password = (workspace.scratch / "prefect/password").read_text().strip()
@@ -112,6 +116,7 @@ def served(days, kit, command, tmp_path_factory):
             def finished(run):
                 return until(lambda: (now := ask(f"/flow_runs/{run}"))["state_type"] in FINAL and now)
 
+            idle = process.children(recursive=True)
             yield SimpleNamespace(**locals())
 
 
@@ -169,11 +174,13 @@ def test_the_right_champion(served, played):
 
 def test_day_one_is_restorable_and_a_clone_retrains_nothing(served, played, command, tmp_path):
     root = Path(shutil.copytree(served.workspace.root, tmp_path / "copy", ignore=shutil.ignore_patterns(".rarewatch")))
-    command(root, "dvc", "remote", "add", "--default", "store", tmp_path / "store")
+    with (root / ".dvc/config").open("a") as config:
+        config.write(f"    remote = store\n['remote \"store\"']\n    url = {tmp_path / 'store'}\n")
     command(root, "git", "commit", "--all", "-m", "Add a remote")
     command(root, "dvc", "push")
     command(tmp_path, "git", "clone", root, "clone")
     command(tmp_path / "clone", "dvc", "pull")
+    preflight(clone := Workspace(tmp_path / "clone"), load_params(clone))
     assert "Nothing new" in command(tmp_path / "clone", "rarewatch", "schedule", "--once").stdout
     assert snapshot(tmp_path / "clone", *RESULTS) == played[4].files
 
@@ -231,16 +238,41 @@ def test_the_ui_shows_the_schedule_the_tasks_and_the_artifacts_and_starts_a_tria
     assert [url for url in requests if not url.removeprefix("blob:").startswith(served.address)] == []
 
 
+def in_a_stage(served):
+    family = served.process.children(recursive=True)
+    with suppress(psutil.Error):
+        return any("stage" in each.cmdline() for each in family) and family
+
+
+def test_cancelling_ends_the_run_and_its_stage(served, played):
+    unfinished = {"state": {"type": {"any_": ["PENDING", "RUNNING", "SCHEDULED"]}}, "tags": {"is_null_": True}}
+    # The browser's trial, if that test ran.
+    [run] = [each["id"] for each in served.ask("/flow_runs/filter", flow_runs=unfinished)] or [served.start(seeds=[6])]
+    until(lambda: in_a_stage(served))
+    served.ask(f"/flow_runs/{run}/set_state", state={"type": "CANCELLING"})
+    assert served.finished(run)["state_type"] == "CANCELLED"
+    until(lambda: len(served.process.children(recursive=True)) == len(served.idle))
+    assert not (served.workspace.scratch / "trials").exists()
+
+
 def test_a_kill_in_the_middle_of_a_trial_leaves_no_process_and_changes_nothing(served, played, command):
     served.start(seeds=[7])
-
-    def in_a_stage():
-        family = served.process.children(recursive=True)
-        with suppress(psutil.Error):
-            return any("stage" in each.cmdline() for each in family) and family
-
-    family = until(in_a_stage)
+    family = until(lambda: in_a_stage(served))
     served.process.kill()
     until(lambda: not any(map(is_alive, family)))
     assert snapshot(served.workspace.root, *RESULTS) == played[4].files
     assert command(served.workspace.root, "git", "status", "--short").stdout == ""
+
+
+def test_after_a_restart_the_schedule_ends_with_its_server(served, command, tmp_path):
+    with suppress(psutil.NoSuchProcess):
+        served.process.kill()
+    with serving(command, served.workspace.root, log := tmp_path / "again.log") as process:
+        family = process.children(recursive=True)
+        port = int(re.search(r"127.0.0.1:(\d+)", log.read_text())[1])
+        [server] = [each for each in family if any(link.laddr.port == port for link in each.net_connections())]
+        server.kill()
+        assert process.wait(LIMIT_SECONDS) == 1
+    until(lambda: not any(map(is_alive, family)))
+    assert log.read_text().partition("Ctrl-C stops it.\n")[2].startswith("Error: The Prefect server has stopped.")
+    assert "Traceback" not in log.read_text()
