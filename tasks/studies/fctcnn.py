@@ -124,7 +124,8 @@ def _overview(record: Record) -> Table:
         "Mean F1 of the classes",
         ["Dataset", "Training rows", *columns, "Published", "Comparable"],
         rows,
-        f"{seeds(first)} The `paper` split. Recipe: {recipes}.",
+        f"{seeds(first)} The `paper` split; each dataset's tables give its rows. Recipe: {recipes}. "
+        "The published column is our mean of the paper's per-class F1, which is per level.",
     )
 
 
@@ -147,13 +148,17 @@ def _verdict(record: Record, outcome: Outcome, source: Source) -> Paragraph:
     )
 
 
+def _auc(area: float | None) -> str:
+    return ">0.9999" if area and 0.99995 <= area < 1 else decimal(area)
+
+
 def _cells(found: Binary | None) -> list[str]:
     figures = found.figures if found else {}
-    return [(decimal if key == "auc" else figure)(figures.get(key)) for key in _FIGURES]
+    return [(_auc if key == "auc" else figure)(figures.get(key)) for key in _FIGURES]
 
 
 def _published_cells(row: Sequence[float | None]) -> list[str]:
-    return [*as_published(row[:-1]), Published(decimal(row[-1]))]
+    return [*as_published(row[:-1]), Published(_auc(row[-1]))]
 
 
 def _chain(outcome: Outcome, model: str, timing: Timing, source: Source) -> Iterator[Block]:
@@ -188,7 +193,8 @@ def _chain(outcome: Outcome, model: str, timing: Timing, source: Source) -> Iter
         yield Gallery(
             {f"Time to train each level of {model}": LineChart(x, y, [Series(model, 0, points, points.split()[-1])])},
             f"{each}, on {'one CPU core' if timing.device == 'cpu' else timing.device}. Scoring the test rows takes "
-            f"{duration(timing.score_seconds)}; the paper's Table 8 has {source.seconds} s, on a GPU.",
+            f"{duration(timing.score_seconds)}; the paper's Table 8 has {source.seconds} s on a GPU, but on its own "
+            "rows and without saying what it timed, so the two do not compare.",
         )
 
 
@@ -215,6 +221,7 @@ def _comparators(outcome: Outcome, source: Source) -> Table:
     ]
     macro = [overall(score, "macro_f1") for score in scores.values()]
     note = f"The paper only names its comparators, so we ran our own reading of {listed(source.comparators)}."
+    note += " The quoted figures are on other rows, and do not compare." * bool(source.quoted)
     return Table(
         "F1 against the paper's comparators, end to end",
         ["Class", *scores, *(f"{model}, quoted" for model in source.quoted)],

@@ -79,8 +79,13 @@ def _document(record: Record) -> Iterator[Block]:
         why_not = incomparable(record, comparison, PUBLISHED["rows"])
         yield from [Paragraph(f"Not comparable with the paper: {why_not}.", True)] if why_not else _verdicts(comparison)
         yield from _comparison(comparison)
-        yield from _layouts(record.trials["layouts"], judge=not why_not)
-        yield from _weights(record.trials["weights"], judge=not why_not)
+        yield Heading("Channel layouts")
+        yield from _layouts(record.trials["layouts"])
+        yield Heading("Class weights")
+        for name in ("best-weights", "weights"):
+            if name in record.trials:
+                yield from _weights(record.trials[name], comparable=not why_not)
+        yield _weights_figure(record.trials["weights"])
     for name, title, appendix in (("official", "The official split", "A"), ("edge-iiotset", "Edge-IIoTset", "B")):
         yield Heading(title)
         yield from not_run(record, [name])
@@ -115,13 +120,18 @@ def _verdicts(outcome: Outcome) -> Iterator[Paragraph]:
             "paper's random test rows are not ours, which matters most for a small class; nor does it give its "
             "dropout, kernel size or encoding of text."
         )
-    if apart := [f"{name} ({points(gaps[name], '+')})" for name in _BASELINES if abs(gaps[name]) > TOLERANCE]:
+    if below := [f"{name} ({points(gaps[name], '+')})" for name in _BASELINES if gaps[name] < -TOLERANCE]:
+        yield Paragraph(
+            f"We fall short of the published accuracy for {listed(below)}. The likely cause is a smaller model or a "
+            "shorter training: the paper gives no settings for its baselines."
+        )
+    if apart := [f"{name} ({points(gaps[name], '+')})" for name in _BASELINES if gaps[name] > TOLERANCE]:
         ahead = [name for name in _BASELINES if _accuracy(outcome.models[name]) > _accuracy(ours)]
         ranking = f" So the paper's ranking does not hold: HiSeq-TCN is behind {listed(ahead)}." if ahead else ""
         yield Paragraph(
-            f"The published accuracy does not reproduce for {listed(apart)}.{ranking} The paper gives no settings for "
-            "its baselines. The likely cause is that ours read each number by its rank, where min-max scaling "
-            "squeezes heavy-tailed byte counts to nearly zero."
+            f"The baselines do not reproduce: we score higher with {listed(apart)}.{ranking} The paper gives no "
+            "settings for its baselines. The likely cause is that ours read each number by its rank, where min-max "
+            "scaling squeezes heavy-tailed byte counts to nearly zero."
         )
 
 
@@ -162,44 +172,50 @@ def _other_recipe(outcome: Outcome) -> str:
     return " Not comparable with the published figures, whose recipe takes far longer: `--full` runs it."
 
 
-def _layouts(outcome: Outcome, judge: bool) -> Iterator[Block]:
-    scores = dict(zip(PUBLISHED["table_5"], outcome.models.values(), strict=True))
+def _rows_of(outcome: Outcome, table: str) -> dict[str, Score]:
+    recipe = "paper" if HISEQ in outcome.models else "fast"
+    return {row: outcome.models[name] for row in PUBLISHED[table] if (name := _name(recipe, row)) in outcome.models}
+
+
+def _layouts(outcome: Outcome) -> Iterator[Block]:
+    scores = _rows_of(outcome, "table_5")
     rows = [
         [layout, overall(score, "accuracy"), *as_published([PUBLISHED["table_5"][layout]]), overall(score, "macro_f1")]
         for layout, score in scores.items()
     ]
-    yield Heading("Channel layouts")
     columns = ["Channels", "Accuracy", "Published", "Macro-F1"]
     yield Table("Table 5", columns, rows, method(outcome) + _other_recipe(outcome))
-    if judge:
-        accuracies = {layout: _accuracy(score) for layout, score in scores.items()}
-        best, span = max(accuracies, key=accuracies.__getitem__), max(accuracies.values()) - min(accuracies.values())
-        yield Paragraph(
-            f"The best layout here is {best}, and the paper's is 16-32-16. The four span {points(span)} points here "
-            "and 0.05 there, each from one seed, which is too little evidence to rank them."
-        )
+    accuracies = [_accuracy(score) for score in scores.values()]
+    yield Paragraph(
+        f"The four layouts span {points(max(accuracies) - min(accuracies))} points of accuracy here, and 0.05 in the "
+        "paper. With one seed each, neither is enough to rank them."
+    )
 
 
-def _weights(outcome: Outcome, judge: bool) -> Iterator[Block]:
-    published, scores = PUBLISHED["table_6"], dict(zip(PUBLISHED["table_6"], outcome.models.values(), strict=True))
-    rows = []
+def _weights(outcome: Outcome, comparable: bool) -> Iterator[Block]:
+    scores, rows = _rows_of(outcome, "table_6"), []
     for weights, score in scores.items():
-        pairs = zip((recall(score, name) for name in _WEIGHTED), as_published(published[weights]), strict=True)
+        published = as_published(PUBLISHED["table_6"][weights])
+        pairs = zip((recall(score, name) for name in _WEIGHTED), published, strict=True)
         others = (overall(score, key) for key in ("accuracy", "macro_f1", "false_alarm_rate"))
         rows.append([weights, *(cell for pair in pairs for cell in pair), *others])
-    yield Heading("Class weights")
     columns = ["R2L:U2R", "R2L recall", "Published", "U2R recall", "Published", "Accuracy", "Macro-F1", "False alarms"]
-    yield Table("Table 6", columns, rows, method(outcome) + _other_recipe(outcome))
-    if judge:
-        changes = [points((scores["2:4"].recall[n] or 0) - (scores["1:1"].recall[n] or 0), "+") for n in _WEIGHTED]
-        best = max(scores, key=lambda row: sum(scores[row].recall[name] or 0 for name in _WEIGHTED))
-        order = "as in the paper" if best == "2:4" else "so the paper's choice of 2:4 does not reproduce"
-        yield Paragraph(
-            f"From 1:1 to 2:4, the recall of R2L moves by {changes[0]} points and that of U2R by {changes[1]}; the "
-            f"paper has +3.60 and +6.00. The two add up to most at {best}, {order}. The likely cause of such "
-            f"differences is chance: each row is one seed, and one of U2R's {outcome.test_rows['U2R']} test rows is "
-            "two points."
+    caption = "Table 6" if len(scores) == len(PUBLISHED["table_6"]) else "Part of Table 6, with the paper's recipe"
+    yield Table(caption, columns, rows, method(outcome) + _other_recipe(outcome))
+    changes = [(scores["2:4"].recall.get(name) or 0) - (scores["1:1"].recall.get(name) or 0) for name in _WEIGHTED]
+    text = f"From 1:1 to 2:4, the recall of R2L moves by {points(changes[0], '+')} points and that of U2R by "
+    text += f"{points(changes[1], '+')}."
+    if comparable and HISEQ in outcome.models:
+        text += (
+            "The paper has +3.60 and +6.00, so the direction "
+            f"{'holds' if min(changes) > 0 else 'does not reproduce'}. The likely cause of a difference in size is "
+            f"chance: each row is one seed, and one of U2R's {outcome.test_rows['U2R']} test rows is two points."
         )
+    yield Paragraph(text)
+
+
+def _weights_figure(outcome: Outcome) -> Gallery:
+    published, scores = PUBLISHED["table_6"], _rows_of(outcome, "table_6")
     here = {name: [score.recall.get(name) or 0 for score in scores.values()] for name in _WEIGHTED}
     theirs = {name: [row[at] / 100 for row in published.values()] for at, name in enumerate(_WEIGHTED)}
     lowest = min(min(shares) for shares in (*here.values(), *theirs.values()))
@@ -211,7 +227,8 @@ def _weights(outcome: Outcome, judge: bool) -> Iterator[Block]:
         for colour, name in enumerate(_WEIGHTED)
         for source, shares, dashes in (("here", here, 0), ("published", theirs, 8))
     ]
-    yield Gallery({"Figure 5: recall of the rare classes, by their weights": LineChart(x, y, series)}, "From Table 6.")
+    title = "Figure 5: recall of the rare classes, by their weights"
+    return Gallery({title: LineChart(x, y, series)}, "From Table 6." + _other_recipe(outcome))
 
 
 STUDY = Study("hiseq", "HiSeq-TCN reproduced", _trials, _document, dict(_variants()))
