@@ -16,12 +16,13 @@ def cache(clear: Annotated[bool, typer.Option("--clear", help="Empty it. Models 
     from rich.filesize import decimal
 
     from ..tasks.params import load_params
+    from ..tasks.report.wording import counted
     from ..tasks.train.cache import TaskCache
 
     workspace = Workspace.find()
     tasks = TaskCache(workspace)
     sizes = [entry.st_size for entry in tasks.entries().values()]
-    held = f"{len(sizes):,} finished task{'s' * (len(sizes) != 1)}, {decimal(sum(sizes))}"
+    held = f"{counted(len(sizes), 'finished task')}, {decimal(sum(sizes))}"
     if clear:
         tasks.clear()
         out.print(f"Removed {held}.")

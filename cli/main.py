@@ -1,5 +1,6 @@
 """The `rarewatch` command."""
 
+import errno
 import os
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import RarewatchError
+from ..tasks.startup import skip_needless_collections
 from ..tasks.workspace import Workspace
 from . import cache, data, schedule, score, stage, study
 from .console import err, out, printable
@@ -60,17 +62,29 @@ def run(
     workspace = Workspace.find()
     os.environ[stage.UNDER_RUN] = "1"
     try:
-        run(workspace, selection)
+        run(workspace, selection, err.status("Checking the params"))
     except StageFailedError:
         raise typer.Exit(1) from None
     print_results(workspace)
 
 
+def _explained(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return f"Out of memory{f' ({error})' if str(error) else ''}. Stop other programs, or use fewer rows."
+    if isinstance(error, OSError) and error.filename:
+        advice = (
+            "Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Check the path and its permissions."
+        )
+        return f"{error.filename}: {error.strerror}. {advice}"
+    return str(error)
+
+
 def main() -> None:
+    skip_needless_collections()
     try:
         app()
-    except (RarewatchError, OSError) as error:
+    except (RarewatchError, OSError, MemoryError) as error:
         if os.getenv("RAREWATCH_DEBUG"):
             raise
-        err.print(printable(f"Error: {error}"), style="red")
+        err.print(printable(f"Error: {_explained(error)}"), style="red")
         sys.exit(1)

@@ -97,21 +97,27 @@ def train() -> None:
 
 def train_in_view(workspace: Workspace, runs: "Sequence[Run] | None" = None) -> None:
     """The training flow under a progress display, which Ctrl-C stops at once."""
+    from ..flows.processes import SERVER_LOST
     from ..flows.train import train
     from .progress import TrainingDisplay
 
+    causes: dict[int, str] = {
+        signal.SIGINT: "Stopped.",
+        signal.SIGTERM: "",
+        SERVER_LOST: "Error: The Prefect server has stopped.",
+    }
     with TrainingDisplay() as display:
 
         def stop_at_once(number: int, _: object) -> None:
             # Finished tasks are cached and the workers follow this process, so there is nothing to wait for.
             try:
                 display.stop()
-                if number == signal.SIGINT:
-                    _done("Stopped. The finished tasks are kept: run again to resume.")
+                if why := causes[number]:
+                    _done(f"{why} The finished tasks are kept: run again to resume.")
             finally:
-                os._exit(128 + number)
+                os._exit(1 if number == SERVER_LOST else 128 + number)
 
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in causes:
             signal.signal(number, stop_at_once)
         trained, cached = train(workspace, display.watch, runs)
     _done(f"Trained {trained} of {trained + cached} runs" + (f"; {cached} came from the cache" if cached else ""))

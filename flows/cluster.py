@@ -47,8 +47,9 @@ class RayWorker:
             answer: Any = ray.get(self.fit.remote(remote.environment(), sent))
         except RayTaskError:
             raise
-        except RayError as error:
-            raise WorkerLostError(f"Ray could not run it: {str(error).strip().splitlines()[0]}") from None
+        except (RayError, ConnectionError) as error:  # the second is from a ray:// address that has gone
+            reason = (str(error).strip() or cause(error)).splitlines()[0]
+            raise WorkerLostError(f"Ray could not run it: {reason}") from None
         return outcome(answer)
 
 

@@ -12,11 +12,13 @@ from prefect import Flow, flow, get_client, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas import FlowRun
 from prefect.flow_engine import run_flow
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
 from prefect.states import Pending
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..errors import RarewatchError
 from ..tasks.train.work import Task, Work
+from .processes import SERVER_LOST
 from .workers import Worker, WorkerLostError, cause
 
 # The id of a flow run in another process, under which the training flow is to appear.
@@ -26,7 +28,11 @@ Watcher = Callable[[Task, Literal["started", "finished", "failed"]], None]
 
 def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
     """A failed task stops nothing else; the flow fails at the end, naming it."""
-    _check_server()
+    if fault := _server_fault():
+        raise RarewatchError(
+            f"The Prefect server at PREFECT_API_URL cannot be used ({fault}). "
+            "Start it, or unset the variable to let the run start its own."
+        )
     has_gpu = any(worker.device != "cpu" for worker in workers)
 
     def submit(step: Task, worker: Worker) -> Any:
@@ -74,6 +80,9 @@ def fan_out(work: Work, workers: list[Worker], watch: Watcher) -> None:
                 raise error  # from the cache, such as a full disk: no other result could be kept either
             if error:
                 failures.setdefault(cause(error), []).append(step.name)
+        # Only now, since tasks run without the server, and one that restarts meanwhile should cost no work.
+        if _server_fault():
+            signal.raise_signal(SERVER_LOST)
         if failures:
             count = sum(map(len, failures.values()))
             summary = f"{count} of {len(work.tasks)} training tasks failed. The finished ones are kept."
@@ -101,13 +110,11 @@ def _under_parent(child: Flow[..., Any]) -> FlowRun | None:
         return client.create_flow_run(child, state=Pending(), parent_task_run_id=link.id)
 
 
-def _check_server() -> None:
+def _server_fault() -> str | None:
     try:
-        with get_client(sync_client=True) as client:
+        # One retry, for a kept connection that the server has closed.
+        with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 1}), get_client(sync_client=True) as client:
             client.hello()
     except httpx.HTTPError as error:
-        reason = cause(error).splitlines()[0]
-        raise RarewatchError(
-            f"The Prefect server at PREFECT_API_URL cannot be used ({reason}). "
-            "Start it, or unset the variable to let the run start its own."
-        ) from None
+        return cause(error).splitlines()[0]
+    return None

@@ -11,6 +11,8 @@ from multiprocessing.process import BaseProcess
 from threading import Thread
 
 SPAWN = multiprocessing.get_context("spawn")
+# Prefect would call a dead server for many minutes, even on the way out of an exception. A signal can end it at once.
+SERVER_LOST = signal.SIGUSR1
 
 
 @contextmanager
@@ -36,14 +38,14 @@ def follow_parent() -> None:
 
 
 @contextmanager
-def following(child: BaseProcess) -> Iterator[None]:
-    """If `child` dies meanwhile, this process gets SIGTERM."""
+def following(child: BaseProcess, number: int = signal.SIGTERM) -> Iterator[None]:
+    """If `child` dies meanwhile, this process gets that signal."""
     over, done = SPAWN.Pipe(duplex=False)
 
     def watch() -> None:
         with over:
             if over not in wait([over, child.sentinel]):
-                os.kill(os.getpid(), signal.SIGTERM)
+                os.kill(os.getpid(), number)
 
     Thread(target=watch, daemon=True).start()
     with done:

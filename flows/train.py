@@ -10,7 +10,7 @@ from ..tasks.recovery import explaining_full_disk
 from ..tasks.train.cache import TaskCache
 from ..tasks.workspace import Workspace
 from .cluster import check_cluster, cluster
-from .processes import following
+from .processes import SERVER_LOST, following
 from .server import embedded_server
 from .workers import Worker, limit_threads, workers
 
@@ -52,7 +52,7 @@ def _fit(workspace: Workspace, params: Params, runs: "list[Run]", watcher: "Call
         watch = watcher(work.tasks)
         if server:
             server.wait()
-            stack.enter_context(following(server.process))  # Prefect would call a dead server for many minutes
+            stack.enter_context(following(server.process, SERVER_LOST))
         fan_out(work, pool, watch)
 
 

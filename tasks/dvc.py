@@ -6,7 +6,7 @@ import signal
 import sysconfig
 import time
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, nullcontext
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -16,12 +16,13 @@ from filelock import FileLock, Timeout
 
 from ..errors import RarewatchError
 from .files import read_json
-from .recovery import ToldError, dvc_processes, explaining_full_disk, is_alive, keep_copies, mend
+from .recovery import ToldError, claimants, explaining_full_disk, is_alive, keep_copies, mend, other_dvc_runs
 from .schema import read_yaml
 from .workspace import Workspace
 
 BUSY = "Another run is using this workspace. Try again when it has finished."
 _FOLLOW_SECONDS = 0.2
+_LAST_WORDS_SECONDS = 2
 
 
 class StageFailedError(ToldError):
@@ -45,7 +46,7 @@ def _stage_failure(stage: str, status: int) -> BaseException:
     # A shell reports its command's signal as 128 more, and Python as its negative.
     number = status - 128 if status > 128 else -status
     if number == signal.SIGINT:
-        return KeyboardInterrupt()  # DVC ignores Ctrl-C while a stage runs
+        return KeyboardInterrupt()
     return StageKilledError(stage, number) if number > 0 else StageFailedError(stage)
 
 
@@ -64,7 +65,7 @@ def _lock(workspace: Workspace) -> Iterator[None]:
 @contextmanager
 def exclusive(workspace: Workspace) -> Iterator[None]:
     """Hold the workspace, and mend what a dead run left. DVC's own lock comes too late to protect params.yaml."""
-    if set(dvc_processes(workspace) or ()) - {psutil.Process()}:
+    if other_dvc_runs(workspace):
         raise RarewatchError(BUSY)  # `dvc repro`, whose stages take the lock only one by one
     with explaining_full_disk(workspace), _lock(workspace):
         mend(workspace)
@@ -90,12 +91,13 @@ def in_stage(workspace: Workspace, *, held: bool) -> Iterator[None]:
 
 def _follow_dvc(workspace: Workspace) -> None:
     """End this stage when the process that runs it has gone. DVC would leave it running, and writing."""
-    if (running := dvc_processes(workspace)) is None:
+    if (claimed := claimants(workspace)) is None:
         return
-    callers = set(running) & set(psutil.Process().parents())
+    # By ancestry, and not by the file's age: a network disk's clock may be behind ours.
+    callers = [parent for parent in psutil.Process().parents() if parent.pid in claimed]
 
     def watch() -> None:
-        while any(map(is_alive, callers)):
+        while callers and all(map(is_alive, callers)):
             time.sleep(_FOLLOW_SECONDS)
         os.kill(os.getpid(), signal.SIGTERM)
 
@@ -154,7 +156,26 @@ def lost_files(workspace: Workspace, folder: Path) -> tuple[int, list[str]]:
 
 def reproduce(workspace: Workspace) -> None:
     """`dvc repro`, with stages calling this installation even where its environment is not active."""
+    from unittest.mock import patch
+
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     os.environ["SHELL"] = "/bin/sh"  # DVC runs stages in the login shell, which a service account lacks
-    with opened(workspace) as repo:
-        repo.reproduce()
+    # DVC would ignore SIGINT while a stage runs, and only a terminal sends it to the stage as well.
+    with opened(workspace) as repo, patch("dvc.stage.run.signal", create=True):
+        try:
+            repo.reproduce()
+        except BaseException as error:
+            _end_stages(_LAST_WORDS_SECONDS if isinstance(error, KeyboardInterrupt) else 0)
+            raise
+
+
+def _end_stages(patience: float) -> None:
+    """After SIGINT, or Prefect's cancelling, DVC leaves its stage running in a workspace that is about to be let go."""
+    stages = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "rarewatch stage " in " ".join(child.cmdline()):
+                stages.append(child)
+    for stage in psutil.wait_procs(stages, patience)[1]:
+        with suppress(psutil.Error):
+            stage.kill()

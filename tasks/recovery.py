@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -28,20 +29,25 @@ def _claims(workspace: Workspace) -> Path:
     return workspace.root / ".dvc" / "tmp" / "rwlock"
 
 
-def dvc_processes(workspace: Workspace) -> list[psutil.Process] | None:
-    """The processes that are running DVC's stages here. None if there is no telling."""
+def claimants(workspace: Workspace) -> set[int] | None:
+    """The processes, dead or alive, that DVC has down as running stages here. None if there is no telling."""
     try:
-        claims, written = read_json(_claims(workspace)), _claims(workspace).stat().st_mtime
+        claims = read_json(_claims(workspace))
     except (OSError, ValueError):
         return None
     holders = [*claims.get("write", {}).values(), *(one for many in claims.get("read", {}).values() for one in many)]
-    found = []
-    for pid in {holder["pid"] for holder in holders}:
-        with suppress(psutil.Error):
+    return {holder["pid"] for holder in holders}
+
+
+def other_dvc_runs(workspace: Workspace) -> bool:
+    """Whether another process is running DVC's stages here."""
+    for pid in (claimants(workspace) or set()) - {os.getpid()}:
+        with suppress(psutil.Error, FileNotFoundError):
             # DVC takes any process with a dead one's number for the holder, which in a container is the usual case.
-            if is_alive(process := psutil.Process(pid)) and process.create_time() < written + _CLOCK_SLACK_SECONDS:
-                found.append(process)
-    return found
+            process, written = psutil.Process(pid), _claims(workspace).stat().st_mtime
+            if is_alive(process) and process.create_time() < written + _CLOCK_SLACK_SECONDS:
+                return True
+    return False
 
 
 def is_alive(process: psutil.Process) -> bool:
@@ -79,7 +85,7 @@ def mend(workspace: Workspace) -> None:
     dvc_lock.touch()
     # A DVC command that holds its lock may be writing these very files.
     with suppress(BlockingIOError), locked(dvc_lock, fcntl.LOCK_SH | fcntl.LOCK_NB):
-        if dvc_processes(workspace) in (None, [], [psutil.Process()]):
+        if not other_dvc_runs(workspace):
             _claims(workspace).unlink(missing_ok=True)
         for draft in (workspace.root / ".dvc" / "cache").glob("files/md5/*/.*.tmp"):
             if draft.stat().st_mtime < time.time() - _ABANDONED_SECONDS:  # other workspaces may share this cache

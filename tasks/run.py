@@ -1,5 +1,6 @@
 """`rarewatch run`: choose what to compare, then reproduce the pipeline."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from . import dvc
@@ -10,11 +11,15 @@ from .schema import yaml_text
 from .workspace import Workspace
 
 
-def run(workspace: Workspace, selection: dict[str, list[Any]]) -> None:
+def run(
+    workspace: Workspace, selection: dict[str, list[Any]], checking: AbstractContextManager[Any] | None = None
+) -> None:
+    """`checking` is entered for the checks that come before any stage, which can take seconds."""
     with dvc.exclusive(workspace):
         document = edited_params(workspace.params, selection)
         params = parse_params(document)
-        preflight(workspace, params)
+        with checking or nullcontext():
+            preflight(workspace, params)
         # DVC points at whatever it finds in data/raw before any stage has read it, even a corrupt file.
         pointers = [dvc.pointer(workspace.raw(name)) for name in params.datasets]
         before = {path: path.read_bytes() for path in pointers if path.is_file()}
