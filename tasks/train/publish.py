@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...models.alerts import AlertRule, attack_log_odds
 from ..dataset import Dataset
@@ -18,6 +20,7 @@ from ..params import Params
 from ..profile import Profile
 from ..specs import LABEL
 from ..split import Split, load_split
+from ..split.equal_rows import row_keys
 from ..workspace import Workspace
 from .cache import TaskCache
 from .champion import choose_champion
@@ -37,6 +40,16 @@ class _HeldOut:
             side: pd.concat([pd.DataFrame({"row": rows}), dataset.read([LABEL], rows)], axis=1)
             for side, rows in (("validation", split.validation), ("test", split.test))
         }
+
+    @cached_property
+    def distinct_normal_rows(self) -> int:
+        """Among the validation rows. Repeats say no more about a threshold than their first does."""
+        labels = self.labels["validation"]
+        rows = labels.loc[labels[LABEL].isin(self.dataset.normal), "row"]
+        if rows.empty:
+            return 0
+        features = pa.Table.from_pandas(self.dataset.read(self.dataset.features, rows), preserve_index=False)
+        return len(np.unique(row_keys(features.to_batches())))
 
 
 def unfinished(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
@@ -92,7 +105,7 @@ def _write_run(run: Run, files: dict[str, bytes], held_out: _HeldOut, budget: fl
         if side == "validation":
             is_attack = ~labels[LABEL].isin(dataset.normal).to_numpy()
             rule = AlertRule.fit(attack_log_odds(probabilities, card.is_normal), is_attack, budget)
-            card, normal_rows = card.model_copy(update={"alerts": rule}), int((~is_attack).sum())
+            card, normal_rows = card.model_copy(update={"alerts": rule}), held_out.distinct_normal_rows
         verdicts = card.verdicts(probabilities, with_probabilities=True)
         predictions = pd.concat([labels, verdicts], axis=1)
         predictions.to_parquet(folder / _PREDICTIONS[side], index=False)
