@@ -18,11 +18,9 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from ..errors import RarewatchError
 from ..tasks.train.work import Task, Work
-from .processes import SERVER_LOST
+from .processes import PARENT_RUN, SERVER_LOST
 from .workers import Worker, WorkerLostError, cause
 
-# The id of a flow run in another process, under which the training flow is to appear.
-PARENT_RUN = "RAREWATCH_PARENT_RUN"
 Watcher = Callable[[Task, Literal["started", "finished", "failed"]], None]
 
 

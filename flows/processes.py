@@ -13,6 +13,8 @@ from threading import Thread
 SPAWN = multiprocessing.get_context("spawn")
 # Prefect would call a dead server for many minutes, even on the way out of an exception. A signal can end it at once.
 SERVER_LOST = signal.SIGUSR1
+# The id of a flow run in another process, under which the training flow is to appear.
+PARENT_RUN = "RAREWATCH_PARENT_RUN"
 
 
 @contextmanager
