@@ -39,7 +39,7 @@ def furnish(root):
     entry = "model:\n  random-forest: {estimator: RandomForest, params: {n_estimators: 3}}\n"
     (root / "params.yaml").write_text(f"{params}\n{entry}")
     flows = demo_flows().iloc[::5]
-    flows = flows.assign(attack_type=flows["label"].replace("Normal", "benign")).drop(columns="label")
+    flows = flows.assign(attack_type=flows["class"].replace("Normal", "benign")).drop(columns="class")
     (root / "flows").mkdir()
     flows.to_csv(root / "flows/monday.csv", index=False)
     for name in ("today.csv", "conn.log"):
@@ -53,7 +53,8 @@ def until_it_works(line, root, environment):
         said = ""
         try:
             while sign not in said:
-                assert (news := shell.stdout.readline()), said
+                news = shell.stdout.readline()
+                assert news, said
                 said += news
         finally:
             os.killpg(shell.pid, signal.SIGKILL)
