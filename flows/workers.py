@@ -55,7 +55,10 @@ class CoreWorker:
         except (EOFError, OSError):
             self.stop()
             self._start()
-            raise WorkerLostError("its process was killed, most likely for lack of memory.") from None
+            raise WorkerLostError(
+                "its process was killed, most likely for lack of memory. "
+                "Free some, or lower split.max_rows_per_class in params.yaml."
+            ) from None
         return outcome(pickle.loads(answer))
 
     def stop(self) -> None:
