@@ -18,6 +18,8 @@ def print_notice(notice: str) -> None:
 def print_totals(job: Job, card: ModelCard, results: Console) -> None:
     totals = job.totals
     err.print(printable(f"Scored {counted(totals.scored, 'row')} with {card.name}: {counted(totals.alerts, 'alert')}."))
+    if totals.suspicious:
+        err.print(f"Suspicious, of unknown kind: {counted(totals.suspicious, 'alert')} on rows predicted normal.")
     if totals.skipped:
         err.print(f"Passed over {counted(totals.skipped, 'line')} with no flow: blank, a header or another event.")
     for notice in job.notices().values():
@@ -44,9 +46,8 @@ def print_importance(importance: Importance, measured_on: str, top: int) -> None
 
 
 def print_explanation(why: Explanation, identity: dict[str, float | str | None], top: int) -> None:
-    out.print(
-        printable(f"{why.predicted}: score {why.score:.3f}, {'alert' if why.alert else 'no alert'}"), style="bold"
-    )
+    name = f"Suspicious, of unknown kind (predicted {why.predicted})" if why.suspicious else why.predicted
+    out.print(printable(f"{name}: score {why.score:.3f}, {'alert' if why.alert else 'no alert'}"), style="bold")
     if known := [f"{name} {_value(value)}" for name, value in identity.items() if value is not None]:
         out.print(printable(f"The row: {', '.join(known)}"))
     out.print(

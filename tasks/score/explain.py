@@ -34,7 +34,9 @@ class Explanation:
     predicted: str
     score: float
     alert: bool
-    # What is explained: the class, or "an attack" where a row that is predicted normal raised an alert.
+    # The row is predicted normal, and yet raised an alert.
+    suspicious: bool
+    # What is explained: the class, or "an attack" for a suspicious row.
     target: str
     probability: float
     compared_with: list[str]
@@ -113,6 +115,7 @@ def explain_row(detector: Detector, row: pa.Table) -> Explanation:
     ]
     return Explanation(
         **verdict,
+        suspicious=suspicious,
         target="an attack" if suspicious else verdict["predicted"],
         probability=float(walks[0, -1]),
         compared_with=[str(name) for name in others[:_MOST_STARTS]],

@@ -42,6 +42,11 @@ class Totals:
         return sum(rows for (_, _, alert), rows in self._counts.items() if alert)
 
     @property
+    def suspicious(self) -> int:
+        """Alerts on rows that are predicted normal."""
+        return sum(rows for (_, predicted, alert), rows in self._counts.items() if alert and predicted in self._normal)
+
+    @property
     def labelled(self) -> int:
         return sum(rows for (label, _, _), rows in self._counts.items() if label is not None)
 

@@ -1,9 +1,12 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from rarewatch.cli.verdicts import print_explanation
 from rarewatch.errors import RarewatchError
+from rarewatch.models.alerts import AlertRule
 from rarewatch.models.baselines.forest import RandomForest
 from rarewatch.tasks.reading import find_sources
 from rarewatch.tasks.score.explain import explain_classes, explain_row, find_row
@@ -47,6 +50,16 @@ def test_a_row_is_explained_by_what_was_planted(planted):
     assert first.usual in ("dns", "http")
     assert first.effect > 0.8
     assert sum(driver.effect for driver in why.drivers) == pytest.approx(why.probability - why.start)
+
+
+def test_an_alert_on_a_row_predicted_normal_is_suspicious(planted, score, capsys):
+    detector, file = planted
+    jumpy = replace(detector, card=detector.card.model_copy(update={"alerts": AlertRule(threshold=-1)}))
+    found, job = score(jumpy, file.read_text())
+    assert job.totals.suspicious == (found["predicted"] == "ok").sum() > 0
+    with open_inputs(jumpy.spec, find_sources([file])) as inputs:
+        print_explanation(explain_row(jumpy, find_row(inputs, 1, by_line=False)), {}, 5)
+    assert capsys.readouterr().out.startswith("Suspicious, of unknown kind (predicted ok)")
 
 
 def test_the_command_and_the_report(demo, command):
