@@ -20,6 +20,7 @@ from .record import Decision, Entrant, Event, Record, write_decisions
 
 TRIAL = "RAREWATCH_TRIAL"
 _BY_HAND = "chosen by hand"
+_ROLLED_BACK = "it was rolled back"
 _DVC_EXPERIMENT = "DVC_EXP_BASELINE_REV"
 
 
@@ -84,7 +85,9 @@ def roll_back(workspace: Workspace, dataset: str) -> Decision:
         earlier, current = record.line[-2:]
         store.entrant_in(store.kept(workspace, dataset, earlier) / "model")  # refuses a damaged copy
         decision = Decision(outcome="restored", challenger=earlier, incumbent=current, reason="rolled back by hand")
-        _enact(workspace, dataset, record, decision, line=record.line[:-1], withdrawn=[*record.withdrawn, current.id])
+        back, gone = (store.weights_in(store.kept(workspace, dataset, each) / "model") for each in (earlier, current))
+        withdrawn = record.withdrawn | {current.id: gone if gone != back else None}
+        _enact(workspace, dataset, record, decision, line=record.line[:-1], withdrawn=withdrawn)
     return decision
 
 
@@ -123,9 +126,12 @@ def _judge(
     for run in runs:
         challenger = store.entrant_in(run / "model")
         about: dict[str, Any] = {"challenger": challenger, "incumbent": incumbent}
-        # Either also rules out the models that rank below it.
-        if (incumbent and challenger.id == incumbent.id) or (challenger.id in record.withdrawn and not by_hand):
+        # Each of these two also rules out the models that rank below it.
+        if incumbent and challenger.id == incumbent.id:
             return lost[0] if lost else _standing(challenger, record)
+        withdrawn = challenger.id in record.withdrawn or store.weights_in(run / "model") in record.withdrawn.values()
+        if withdrawn and not by_hand:
+            return lost[0] if lost else Decision(outcome="not promoted", reason=_ROLLED_BACK, **about)
         contest.require_current(run)
         measures, notes = (
             contest.measure(run, tolerances, record.shortfall.get(incumbent.id, {})) if incumbent else ([], [])
@@ -149,7 +155,7 @@ def _standing(challenger: Entrant, record: Record) -> Decision:
     about: dict[str, Any] = {"challenger": challenger, "incumbent": record.in_use}
     if record.in_use and challenger.id == record.in_use.id:
         return Decision(outcome="already in use", reason="it is the same model", **about)
-    reason = "it was rolled back" if challenger.id in record.withdrawn else f"another was {_BY_HAND}"
+    reason = _ROLLED_BACK if challenger.id in record.withdrawn else f"another was {_BY_HAND}"
     return Decision(outcome="not promoted", reason=reason, **about)
 
 
@@ -171,7 +177,7 @@ def _enact(workspace: Workspace, dataset: str, record: Record, decision: Decisio
     if decision.outcome == "promoted":
         changes["line"] = [*record.line, decision.challenger]
         changes["shortfall"] = record.shortfall | {decision.challenger.id: _shortfall(record, decision)}
-        changes["withdrawn"] = [each for each in record.withdrawn if each != decision.challenger.id]
+        changes["withdrawn"] = {id_: each for id_, each in record.withdrawn.items() if id_ != decision.challenger.id}
     if decision.outcome != "already in use":
         changes["log"] = [*record.log, Event(time=datetime.now(UTC).isoformat(timespec="seconds"), decision=decision)]
     store.save(workspace, dataset, record.model_copy(update=changes))

@@ -76,8 +76,8 @@ class Record(Strict):
     format: Literal[1] = 1
     # The last is in use, and a rollback goes to the one before it.
     line: list[Entrant] = Field(default_factory=list)
-    # The ids of models that were rolled back, which no run promotes again.
-    withdrawn: list[str] = Field(default_factory=list)
+    # The models that were rolled back, which no run promotes again: by id, the hash of its weights, if they went too.
+    withdrawn: dict[str, str | None] = Field(default_factory=dict)
     # By a champion's id and then by measure: how far it is below the best that its line has reached.
     shortfall: dict[str, dict[str, float]] = Field(default_factory=dict)
     # A hash of the challengers and the tolerances that the pipeline last judged, and what it decided.

@@ -31,6 +31,15 @@ def entrant_in(folder: Path) -> Entrant:
     return Entrant(id=card.id, model=card.origin.model, seed=card.origin.seed)
 
 
+def weights_in(folder: Path) -> str | None:
+    """Unlike a model's id, this stays the same under another false-alarm budget. None for a damaged model."""
+    from ..model_card import ModelCard
+
+    with suppress(RarewatchError):
+        return digest(ModelCard.read(folder).model_dump(include={"files", "state"}))
+    return None
+
+
 def save(workspace: Workspace, dataset: str, record: Record) -> Record:
     line = record.line[-KEPT_MODELS:]
     wanted = {entrant.id for entrant in line}

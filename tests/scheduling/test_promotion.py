@@ -82,7 +82,8 @@ def test_a_worse_model_is_refused_and_can_be_promoted_and_rolled_back_by_hand(wo
     assert roll_back(workspace, "office").challenger.model == "forest"
     assert (champion(workspace), sh("status", "--short")) == (first, "")
     assert retrain(workspace, 0, print).version is None
-    assert rerun(promotion={"macro_f1": 1, "rare_recall": 1, "false_alarms": 1}).reason == "it was rolled back"
+    lax = {"macro_f1": 1, "rare_recall": 1, "false_alarms": 1}
+    assert rerun(promotion=lax, alerts={"false_alarm_budget": 0.4}).reason == "it was rolled back"
     assert champion(workspace) == first
     outcomes = [event.decision.outcome for event in read_record(workspace, "office").log]
     assert outcomes == ["promoted", "not promoted", "promoted", "restored", "not promoted"]
