@@ -10,8 +10,15 @@ from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+# Before any library loads: on two busy cores, torch's threads spend most of a small fit waiting for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The files that run whole pipelines go first, so that no core is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("pipeline", "scheduling"))
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +36,8 @@ def command():
     identity = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     environment = {**os.environ, **identity, "PATH": path}
-    environment.pop("PREFECT_API_URL", None)
+    for name in ("PREFECT_API_URL", "OMP_NUM_THREADS"):
+        environment.pop(name, None)
 
     def run(folder, *words, ok=True, env=None, **options):
         words = list(map(str, words))

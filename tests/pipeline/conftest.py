@@ -1,7 +1,32 @@
+import json
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
+
+SERVER = """
+import json, os, pathlib, sys
+from rarewatch.flows.server import embedded_server
+with embedded_server(pathlib.Path(sys.argv[1])) as server:
+    server.wait()
+    print(json.dumps({name: os.environ[name] for name in sys.argv[2:]}), flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture(scope="session")
+def prefect_server(command):
+    """Starts a server in a folder. Gives its process, and the environment in which commands use it."""
+
+    @contextmanager
+    def start(home):
+        names = ["PREFECT_API_URL", "PREFECT_API_AUTH_STRING", "PREFECT_HOME", "no_proxy", "NO_PROXY"]
+        options = {"env": command.environment, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen([sys.executable, "-c", SERVER, home, *names], **options) as server:
+            yield server, command.environment | json.loads(server.stdout.readline())
+
+    return start
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """Kills, a full disk and a second run lose nothing: the next run ends with the metrics of an undisturbed one."""
 
 import errno
-import json
 import math
 import os
 import random
@@ -9,7 +8,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -27,14 +25,6 @@ from rarewatch.tasks.recovery import is_alive
 TASKS = 16
 KILLS = {"check": 3, "ingest": 3, "validate": 2, "split": 3, "train": 4, "promote": 2, "report": 3}
 PATIENCE_SECONDS = 300
-SERVER = """
-import json, os, pathlib, sys
-from rarewatch.flows.server import embedded_server
-with embedded_server(pathlib.Path(sys.argv[1])) as server:
-    server.wait()
-    print(json.dumps({name: os.environ[name] for name in sys.argv[2:]}), flush=True)
-    sys.stdin.read()
-"""
 
 
 class Attempt:
@@ -94,13 +84,10 @@ def contents(root, *folders):
 
 
 @pytest.fixture(scope="module")
-def start(command, tmp_path_factory):
+def start(command, prefect_server, tmp_path_factory):
     """Starts commands that share one Prefect server."""
     home = tmp_path_factory.mktemp("server")
-    names = ["PREFECT_API_URL", "PREFECT_API_AUTH_STRING", "PREFECT_HOME", "no_proxy", "NO_PROXY"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", SERVER, home, *names], env=command.environment, **pipes) as server:
-        environment = {**command.environment, **json.loads(server.stdout.readline())}
+    with prefect_server(home) as (_, environment):
         logs = (home / f"{number}.log" for number in count())
         yield lambda root, *words: Attempt(words, root, environment, next(logs))
 
