@@ -120,14 +120,14 @@ def find_model(model: str | PathLike[str]) -> Path:
         if (folder / CARD).is_file():
             return folder
     try:
-        champions = Workspace.find().champion(path.name).parent
+        champions = Workspace.find().champions
     except RarewatchError:
         champions = None
     names = sorted(card.parent.name for card in champions.glob(f"[!.]*/{CARD}")) if champions else []
     if champions and str(model) in names:
         return champions / model
     if path.exists():
-        raise RarewatchError(f"{path} is no model folder: it has no {CARD}.")
+        raise RarewatchError(f"{path} is no model folder: it has no {CARD}. Name a run's folder or a dataset.")
     advice = did_you_mean(str(model), names) if names else "In a workspace, `rarewatch run --splits clean` picks one."
     raise RarewatchError(f"'{model}' is neither a model folder nor a dataset with a champion. {advice}")
 
@@ -181,5 +181,5 @@ def _trained_here(folder: Path) -> bool:
         workspace = Workspace.find()
     except RarewatchError:
         return False
-    homes = workspace.runs, workspace.champion("any").parent, workspace.scratch
+    homes = workspace.runs, workspace.champions, workspace.scratch
     return any(folder.resolve().is_relative_to(home.resolve()) for home in homes)

@@ -48,7 +48,7 @@ class ModelCard(Strict):
     def read(cls, folder: Path) -> "ModelCard":
         """The card of a folder that is whole and of a format that this version knows."""
         if not (folder / CARD).is_file():
-            raise RarewatchError(f"{folder} is no model folder: it has no {CARD}.")
+            raise RarewatchError(f"{folder} is no model folder: it has no {CARD}. Name a run's folder or a dataset.")
         try:
             content = read_json(folder / CARD)
             newer, checksum = content["format"] > FORMAT, content.pop("checksum", None)
