@@ -32,11 +32,15 @@ class Batch:
     # How many of the source's stored bytes have been read.
     position: int
 
-    def in_place(self, results: pa.Table) -> pa.Table:
-        """`results`, one per row of `table`, with each rejected row's identity put back, and `line` and `problem`."""
+    def in_place(self, results: pa.Table, shown: Mapping[str, str] | None = None) -> pa.Table:
+        """`results`, one per row of `table`, with the rejected rows put back, and `line` and `problem`.
+
+        Those rows are empty, but for the `shown` columns, each of which takes the named part of their identity.
+        """
         lines = np.concatenate([self.lines, np.array([row.line for row in self.rejected], dtype=np.int64)])
         order = np.argsort(lines)
         problems = pa.array([None] * len(self.lines) + [row.reason for row in self.rejected], pa.string())
-        unread = pa.Table.from_pylist([row.identity for row in self.rejected], results.schema)
+        known = [{column: row.identity.get(name) for column, name in (shown or {}).items()} for row in self.rejected]
+        unread = pa.Table.from_pylist(known, results.schema)
         spread = pa.concat_tables([results, unread]).take(order)
         return spread.append_column("line", pa.array(lines[order])).append_column("problem", problems.take(order))

@@ -78,5 +78,6 @@ class Job:
             )
             for field in self._inputs.shown
         }
-        rows = batch.in_place(pa.table(shown | ours)).select(["line", *shown, *ours, "problem"])
+        origins = dict(zip(shown, self._inputs.shown.names, strict=True))
+        rows = batch.in_place(pa.table(shown | ours), origins).select(["line", *shown, *ours, "problem"])
         return rows.add_column(0, "file", pa.repeat(batch.source, len(rows))) if len(self._inputs.sources) > 1 else rows
