@@ -25,7 +25,7 @@ from ..tasks.promotion import read_decisions
 from ..tasks.report import summary
 from ..tasks.startup import skip_needless_collections
 from ..tasks.workspace import Workspace
-from .processes import follow_parent
+from .processes import PARENT_RUN, follow_parent
 
 Tell = Callable[[str], None]
 
@@ -59,7 +59,7 @@ def _run_name() -> str:
 
 
 def _run(workspace: Workspace, selection: dict[str, list[Any]], settle_seconds: float, tell: Tell) -> State:
-    os.environ["RAREWATCH_PARENT_RUN"] = str(flow_run.id)
+    os.environ[PARENT_RUN] = str(flow_run.id)
     with _logged() as lines:
         tell(f"\nStarting {flow_run.name}")
         try:

@@ -17,7 +17,6 @@ from ..versions.history import Version, raw_pointers, record_version, settings
 from ..workspace import Workspace
 from .admit import Tell, admit, dropped_files, recorded_files, refuse_rewritten, restore_appended, untracked_changes
 from .arriving import still_arriving
-from .cancel import reproduce
 from .turn import in_turn
 
 
@@ -81,7 +80,7 @@ def _track(workspace: Workspace, names: list[str]) -> None:
 
 def _reproduce(workspace: Workspace, params: Params) -> Version | None:
     before = {path: path.read_bytes() for path in (*settings(workspace, params), *raw_pointers(workspace, params))}
-    reproduce(workspace)
+    dvc.reproduce(workspace)
     edited = [path.name for path, content in before.items() if path.read_bytes() != content]
     if edited or load_params(workspace) != params:
         raise RarewatchError(f"{', '.join(edited) or 'params.yaml'} changed during the run. The next one records it.")

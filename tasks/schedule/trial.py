@@ -18,7 +18,6 @@ from ..train.own import own_file
 from ..versions.history import settings
 from ..workspace import Workspace
 from .admit import Tell, recorded_files
-from .cancel import reproduce
 from .turn import in_turn
 
 _DVC_CONFIG = "[core]\nanalytics = False\ncheck_update = False\nno_scm = True\nsite_cache_dir = site\n"
@@ -46,7 +45,7 @@ def trial(workspace: Workspace, selection: dict[str, list[Any]], name: str, tell
         os.environ[TRIAL] = "1"
         try:
             with dvc.exclusive(side):
-                reproduce(side)
+                dvc.reproduce(side)
         finally:
             del os.environ[TRIAL]
         with replacing(result.reports) as draft:

@@ -137,5 +137,8 @@ def explain_classes(detector: Detector, inputs: Inputs) -> Importance:
         sample = pd.concat([sample, rows]).sort_index().groupby(LABEL).head(_SAMPLE_PER_CLASS)
     labels = sample.pop(LABEL)
     if not labels.isin(detector.card.classes).any():
-        raise RarewatchError(f"{inputs.sources[0].name} has no readable row of a class that the model knows.")
+        raise RarewatchError(
+            f"{inputs.sources[0].name} has no readable row of a class that the model knows. "
+            "Give other rows, or explain one verdict with --id, --line or --row."
+        )
     return class_importance(detector.estimator, detector.card.classes, sample, labels)
