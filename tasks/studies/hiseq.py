@@ -61,14 +61,14 @@ def _variants() -> Iterator[tuple[str, ModelEntry]]:
 
 def _trials(full: bool, datasets: Sequence[str]) -> list[Trial]:
     seeds = FIVE_SEEDS if full else (PAPERS_SEED,)
-    # With the paper's recipe, these two tables would take twice as long as all else.
+    # With the paper's recipe, Tables 5 and 6 and the official split would take twice as long as all else.
     recipe = "paper" if full else "fast"
     edge = SplitParams(max_rows_per_class=None if full else 20_000)
     return [
         Trial("comparison", "nsl-kdd", "paper", _MODELS, FIVE_SEEDS, confusion=_MODELS),
         Trial("layouts", "nsl-kdd", "paper", [_name(recipe, row) for row in PUBLISHED["table_5"]]),
         Trial("weights", "nsl-kdd", "paper", [_name(recipe, row) for row in PUBLISHED["table_6"]]),
-        Trial("official", "nsl-kdd", "official", _MODELS, seeds),
+        Trial("official", "nsl-kdd", "official", (*_BASELINES, _name(recipe, "1:1")), seeds),
         Trial("edge-iiotset", "edge-iiotset", "paper", _MODELS, seeds, edge),
     ]
 
@@ -94,7 +94,7 @@ def _document(record: Record) -> Iterator[Block]:
             columns |= {"Rare recall": "rare_recall", "False alarms": "false_alarm_rate"}
             rows = [[model, *(overall(s, key) for key in columns.values())] for model, s in outcome.models.items()]
             note = f"The paper's own figures are in its Appendix {appendix}, which our copy lacks."
-            yield Table("The same four models", ["Model", *columns], rows, f"{method(outcome)} {note}")
+            yield Table("HiSeq-TCN and the baselines", ["Model", *columns], rows, f"{method(outcome)} {note}")
 
 
 def _accuracy(score: Score) -> float:
@@ -207,7 +207,7 @@ def _weights(outcome: Outcome, comparable: bool) -> Iterator[Block]:
     text += f"{points(changes[1], '+')}."
     if comparable and HISEQ in outcome.models:
         text += (
-            "The paper has +3.60 and +6.00, so the direction "
+            " The paper has +3.60 and +6.00, so the direction "
             f"{'holds' if min(changes) > 0 else 'does not reproduce'}. The likely cause of a difference in size is "
             f"chance: each row is one seed, and one of U2R's {outcome.test_rows['U2R']} test rows is two points."
         )
