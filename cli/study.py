@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_TABLE_WIDTH = 130  # a long line reads better than figures folded in two
+
 
 @app.command()
 def study(
@@ -100,13 +102,13 @@ def _print_findings(record: "Record") -> None:
             out.print(printable(f"\n{block.text}"))
         elif isinstance(block, blocks.Table):
             columns = (
-                Column(name, justify="left" if at < block.labels else "right", overflow="fold")
-                for at, name in enumerate(block.columns)
+                Column(name, justify="left" if at < block.labels else "right") for at, name in enumerate(block.columns)
             )
             table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
             for row in block.rows:
                 table.add_row(*map(printable, row))
             out.print(printable(f"\n{block.caption}"), style="bold")
-            out.print(table, soft_wrap=False)
+            out.width = max(out.width, _TABLE_WIDTH)
+            out.print(table)
             out.print(printable(block.method), style="dim")
             return

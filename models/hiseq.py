@@ -112,7 +112,9 @@ class HiSeqTCN(NeuralEstimator):
         require(positive, "class_weights", self.class_weights, "positive numbers")
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        return self._schedule(rows).epochs * rows * features * 7e-7
+        width = sum(channels**2 for channels in self.channels) / 1536  # 1 for the default layout
+        seconds_a_value = 1.2e-6 if self.recipe == "paper" else 9e-7
+        return self._schedule(rows).epochs * rows * features * seconds_a_value * width**0.75
 
     def _encoder(self) -> Encoder:
         return Encoder("min-max") if self.recipe == "paper" else Encoder("bins", bins=48)

@@ -28,7 +28,7 @@ class Autoencoder(DNN):
         return f"our reading of an autoencoder: a {'-'.join(map(str, self.hidden))} encoder, then a softmax on its code"
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        return 2 * super().cost(rows, features, classes)
+        return 1.4 * super().cost(rows, features, classes)
 
     def _fit(self, rows: Rows, validation: Rows | None) -> None:
         seed, device, schedule = self._seed(), choose_device(self.device), self._schedule(len(rows.y))

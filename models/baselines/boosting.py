@@ -42,7 +42,7 @@ class LightGBM(Estimator):
         require(2 <= self.num_leaves <= 131_072, "num_leaves", self.num_leaves, "from 2 to 131072")
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        return 2.5e-9 * rows * features * classes * self.n_estimators
+        return (2e-9 * rows * features + 2e-3) * classes * self.n_estimators
 
     def _encoder(self) -> Encoder:
         return Encoder(scaling="none", missing="keep")

@@ -41,7 +41,7 @@ class DNN(NeuralEstimator):
         require(len(self.hidden) > 0 and min(self.hidden) >= 1, "hidden", self.hidden, "a list of widths from 1 up")
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        return 7e-6 * rows * self._schedule(rows).epochs
+        return 9e-6 * rows * self._schedule(rows).epochs
 
     def _encoder(self) -> Encoder:
         return Encoder(scaling="rank", text="one-hot")

@@ -36,7 +36,7 @@ class LightEnsemble(Estimator):
         require(0 < self.kept_share <= 1, "kept_share", self.kept_share, "above 0 and at most 1")
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        return 4e-7 * rows * features * classes
+        return 2.5e-7 * rows * features * classes
 
     def _encoder(self) -> Encoder:
         return Encoder(scaling="rank", text="one-hot")

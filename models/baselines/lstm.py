@@ -33,7 +33,7 @@ class RecurrentNetwork(nn.Module):
 class LSTM(NeuralEstimator):
     _cell: ClassVar[Callable[..., nn.RNNBase]] = nn.LSTM
     _kind = "an LSTM"
-    _seconds_a_step = 8e-7
+    _seconds_a_step = 1.2e-6
 
     def __init__(
         self, hidden: int = 32, epochs: int | None = None, device: Device = "auto", random_state: int | None = None
@@ -68,7 +68,7 @@ class LSTM(NeuralEstimator):
 class BiLSTM(LSTM):
     _cell = partial(nn.LSTM, bidirectional=True)
     _kind = "our reading of a BiLSTM: two directions"
-    _seconds_a_step = 1.6e-6
+    _seconds_a_step = 2e-6
 
 
 class RNN(LSTM):

@@ -50,7 +50,7 @@ class SVM(Estimator):
         require(self.rounds >= 1, "rounds", self.rounds, "at least 1")
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        return 1e-10 * rows * min(rows, self.working_rows) * features * self.rounds
+        return 1.4e-10 * rows * min(rows, self.working_rows) * features * self.rounds
 
     def _encoder(self) -> Encoder:
         return Encoder(scaling="rank", text="one-hot")

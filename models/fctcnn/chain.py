@@ -66,15 +66,16 @@ class FCTCNN(Estimator):
         require(0 <= self.gamma < np.inf, "gamma", self.gamma, "at least 0")
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        sizes = [max(1, rows // 2**level) for level in range(classes - 1)]
-        return sum(self._visits(sizes)) * features * 2e-6
+        return self._likely_visits(rows, classes) * features * (1.5e-6 if self.recipe == "paper" else 1.8e-6)
 
     def parts(self, y: Any) -> list[Part]:
         classes, codes = encode_labels(y)
         counts = np.bincount(codes)
         order = self._order(classes, counts)
         visits = self._visits([int(counts[order[level:]].sum()) for level in range(len(order) - 1)])
-        return [Part(_level_name(level, classes[order]), cost / sum(visits)) for level, cost in enumerate(visits)]
+        # Shares of `cost`, which cannot know the classes' sizes: where these are even, the shares add up to over 1.
+        whole = self._likely_visits(len(codes), len(classes))
+        return [Part(_level_name(level, classes[order]), cost / whole) for level, cost in enumerate(visits)]
 
     def fit_part(self, X: Any, y: Any, index: int, validation: tuple[Any, Any] | None = None) -> bytes:
         from safetensors.torch import save
@@ -124,6 +125,10 @@ class FCTCNN(Estimator):
     def _visits(self, sizes: list[int]) -> list[int]:
         """Rows times epochs at each level."""
         return [rows * self._schedule(level, len(sizes), rows).epochs for level, rows in enumerate(sizes)]
+
+    def _likely_visits(self, rows: int, classes: int) -> int:
+        """As if each level had half the rows of the one before."""
+        return sum(self._visits([max(1, rows // 2**level) for level in range(classes - 1)]))
 
     def _fit(self, rows: Rows, validation: Rows | None) -> None:
         seed = self._seed()

@@ -57,7 +57,8 @@ class FlatNode(NeuralEstimator):
         require(known, "oversampler", self.oversampler, "'smote', 'adasyn' or None")
 
     def cost(self, rows: int, features: int, classes: int) -> float:
-        return FCTCNN(epochs=self.epochs).cost(rows, features, classes)
+        neighbours = 1e-10 * rows**2 * features if self.oversampler == "adasyn" else 0
+        return FCTCNN(epochs=self.epochs).cost(rows, features, classes) + neighbours
 
     def _encoder(self) -> Encoder:
         return Encoder("bins", bins=48)

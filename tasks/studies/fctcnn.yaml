@@ -7,7 +7,7 @@ unsw-nb15:
   table: 3
   edition: UNSW-NB15_1.csv
   files: ["*/unsw-nb15_1.*"]
-  cap: 3000
+  cap: 1000
   comparators: [lstm]
   seconds: 0.162
   rows:
@@ -173,7 +173,7 @@ n-baiot:
   table: 7
   edition: the Danmini doorbell's files, whose sizes its Table 2 matches
   files: ["*danmini*", "*/1.benign.*", "*/1.gafgyt.*", "*/1.mirai.*"]
-  cap: 300
+  cap: 200
   comparators: [lstm, bilstm]
   seconds: 2.404
   remark: >-

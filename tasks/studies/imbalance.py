@@ -21,7 +21,7 @@ _REMEDIES = {
     "flat-weighted": "Class weights",
     "flat-focal": "Focal loss",
     "chain": "The chain",
-    "fctcnn": "The chain and focal loss",
+    "fctcnn": "The chain with focal loss",
     "flat-smote": "SMOTE",
     "flat-adasyn": "ADASYN",
 }
@@ -30,7 +30,8 @@ _FIGURES = {"Rare recall": "rare_recall", "False alarms": "false_alarm_rate", "A
 
 def _trials(full: bool, datasets: Sequence[str]) -> list[Trial]:
     seeds = FIVE_SEEDS if full else (PAPERS_SEED,)
-    return [Trial(name, name, "clean", list(_REMEDIES), seeds, baseline=BASELINE) for name in ("nsl-kdd", "unsw-nb15")]
+    names = ("nsl-kdd", "unsw-nb15") if full else ("nsl-kdd",)
+    return [Trial(name, name, "clean", list(_REMEDIES), seeds, baseline=BASELINE) for name in names]
 
 
 def remedies_table(caption: str, outcome: Outcome, models: Iterable[str], classes: Sequence[str] = ()) -> Table:
@@ -51,14 +52,19 @@ def remedies_table(caption: str, outcome: Outcome, models: Iterable[str], classe
 
 
 def _verdict(outcome: Outcome) -> str:
-    leads = {_REMEDIES[name]: score.lead for name, score in outcome.models.items() if score.lead and name != BASELINE}
-    groups = {
-        "Better than no correction": [name for name, (low, _) in leads.items() if low > 0],
-        "Worse": [name for name, (_, high) in leads.items() if high < 0],
-        "Within noise": [name for name, (low, high) in leads.items() if low <= 0 <= high],
-    }
-    spelt = {verdict: [n if n.isupper() else n.lower() for n in names] for verdict, names in groups.items() if names}
-    return " ".join(f"{verdict}: {'; '.join(names)}." for verdict, names in spelt.items())
+    plain, groups = outcome.models[BASELINE], dict[str, list[str]]()
+    for model, score in outcome.models.items():
+        if score.lead and model != BASELINE:
+            low, high = score.lead
+            verdicts = ["Better macro-F1" if low > 0 else "Worse macro-F1" if high < 0 else "Macro-F1 within noise"]
+            if (score.mean["rare_recall"] or 0) > (plain.mean["rare_recall"] or 0):
+                verdicts.append("Higher rare recall")
+            if (score.mean["false_alarm_rate"] or 0) > 2 * (plain.mean["false_alarm_rate"] or 0):
+                verdicts.append("Over twice the false alarms")
+            name = _REMEDIES[model]
+            for verdict in verdicts:
+                groups.setdefault(verdict, []).append(name if name.isupper() else name.lower())
+    return " ".join(f"{verdict}: {', '.join(names)}." for verdict, names in groups.items())
 
 
 def _document(record: Record) -> Iterator[Block]:

@@ -69,7 +69,7 @@ def test_deeper_levels_take_more_epochs_and_smaller_batches():
 def test_the_chain_starts_with_normal_and_goes_on_by_falling_count(flows):
     parts = FCTCNN(normal=["normal"]).parts(flows[1])
     assert [part.name for part in parts] == ["level 1: normal", "level 2: flood", "level 3: scan"]
-    assert sum(part.cost for part in parts) == pytest.approx(1)
+    assert parts[0].cost > parts[2].cost > 0
 
 
 def test_a_class_is_as_likely_as_passing_each_earlier_level_and_stopping_at_its_own():
