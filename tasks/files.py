@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
+from ..errors import RarewatchError
+
 PARTIAL_PREFIX = ".partial-"
 ALONE = fcntl.LOCK_EX | fcntl.LOCK_NB  # or BlockingIOError
 _REPLACED = ".replaced"
@@ -49,6 +51,7 @@ def replacing(target: Path) -> Iterator[Path]:
         draft = scratch / "new" / target.name
         draft.parent.mkdir()
         yield draft
+        _flush(draft)
         if not target.is_dir():
             draft.replace(target)
         elif not _exchange(draft, target):
@@ -56,6 +59,13 @@ def replacing(target: Path) -> Iterator[Path]:
             (scratch / _REPLACED).mkdir()
             target.rename(scratch / _REPLACED / target.name)
             draft.rename(target)
+
+
+def _flush(draft: Path) -> None:
+    """A rename can reach the disk before the content does, so that a power cut leaves neither old nor new."""
+    for path in filter(Path.is_file, (draft, *draft.rglob("*"))):
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
 
 
 def _exchange(one: Path, other: Path) -> bool:
@@ -101,5 +111,8 @@ def write_json(target: Path, value: Any) -> None:
     write_text(target, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+def read_json(path: Path, remedy: str = "`git checkout` or `dvc checkout --force`, whichever tracks it") -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:  # such as a merge conflict's marks
+        raise RarewatchError(f"{path} is damaged. Restore it with {remedy}.") from None

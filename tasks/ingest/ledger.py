@@ -3,11 +3,9 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from json import JSONDecodeError
 from pathlib import Path
 from typing import Literal
 
-from ...errors import RarewatchError
 from ..dropped import LEDGER, is_fenced
 from ..files import read_json, write_json
 from ..reading.blocks import BLOCK_BYTES
@@ -25,10 +23,7 @@ def read_ledger(raw: Path) -> Ledger:
     path = raw / LEDGER
     if not path.is_file():
         return Ledger(format=1, batches=[])
-    try:
-        return parse(Ledger, read_json(path), path)
-    except JSONDecodeError:
-        raise RarewatchError(f"{path} is damaged. Restore it with `dvc checkout --force {raw}`.") from None
+    return parse(Ledger, read_json(path, f"`dvc checkout --force {raw}`"), path)
 
 
 def raw_batches(raw: Path) -> list[list[str]]:
