@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_list_like
+from threadpoolctl import threadpool_limits
 
 from ..errors import RarewatchError, did_you_mean
 from ..models.catalog import estimator_class
@@ -73,7 +75,12 @@ class Detector:
         rows = self._typed(frame)
         for notice in notices_of(self.card, rows):
             logging.getLogger("rarewatch").warning(notice)
-        return self.verdicts(rows, probabilities).set_axis(frame.index)
+        with self.own_threads() if len(rows) > _BLOCK // 4 else nullcontext():
+            return self.verdicts(rows, probabilities).set_axis(frame.index)
+
+    def own_threads(self) -> AbstractContextManager[object]:
+        """A light model's matrix products are so small that, on a busy machine, BLAS's threads make them slower."""
+        return threadpool_limits(1, "blas") if self.is_light else nullcontext()
 
     def warm_up(self, large_batches: bool = False) -> None:
         """Score a first row now, since that one waits for compiled code to load."""

@@ -14,6 +14,7 @@ _FEWEST_PER_CLASS = 10
 
 def class_importance(model: Any, classes: Sequence[str], rows: pd.DataFrame, labels: pd.Series) -> Importance:
     """How far the probability that a class's rows get for their own class falls when a feature is shuffled."""
+    from sklearn.dummy import DummyClassifier
     from sklearn.inspection import permutation_importance
 
     codes, random = pd.Index(classes).get_indexer(pd.Index(labels)), np.random.default_rng(0)
@@ -26,13 +27,14 @@ def class_importance(model: Any, classes: Sequence[str], rows: pd.DataFrame, lab
 
     names = [str(classes[code]) for code in present]
 
-    def own_probability(fitted: Any, table: pd.DataFrame, truth: np.ndarray) -> dict[str, float]:
-        own = fitted.predict_proba(table)[np.arange(len(truth)), truth].reshape(-1, each).mean(axis=1)
+    def own_probability(_: object, table: pd.DataFrame, truth: np.ndarray) -> dict[str, float]:
+        own = model.predict_proba(table)[np.arange(len(truth)), truth].reshape(-1, each).mean(axis=1)
         return dict(zip(names, own, strict=True))
 
     sample = rows.iloc[chosen].reset_index(drop=True)
+    # scikit-learn insists on an estimator that has `fit`, which a loaded RareNet lacks. Only the scorer calls the model.
     falls: Any = permutation_importance(
-        model, sample, codes[chosen], scoring=own_probability, n_repeats=1, random_state=0
+        DummyClassifier(), sample, codes[chosen], scoring=own_probability, n_repeats=1, random_state=0
     )
     return {name: _ranked(rows.columns, fall.importances_mean) for name, fall in falls.items()}
 

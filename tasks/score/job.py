@@ -1,11 +1,9 @@
 """`rarewatch predict`: batches of rows in, and a verdict in the place of each row out."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
 
 import pandas as pd
 import pyarrow as pa
-from threadpoolctl import threadpool_limits
 
 from ...errors import RarewatchError
 from ..detector import Detector
@@ -32,8 +30,7 @@ class Job:
         """The output's rows, all with one schema."""
         # Reading ahead would hold a live row back. Other models spread each batch over the cores themselves.
         side_by_side = self._detector.is_light and not self.live
-        limit: AbstractContextManager = threadpool_limits(1, "blas") if side_by_side else nullcontext()
-        with limit:
+        with self._detector.own_threads():
             for batch, verdicts in (map_ahead if side_by_side else map)(self._score, self._inputs.batches()):
                 self.totals.add(batch, verdicts)
                 if not (len(verdicts) or batch.rejected):

@@ -34,6 +34,7 @@ def serve(folder: Path, host: str, port: int, token: str | None, tell: Callable[
     tell(f"Serving {current.detector.card.name} at {address} (POST /predict, GET /model, /health and /openapi.json).")
     Thread(target=current.follow, args=[stop], daemon=True).start()
     try:
-        uvicorn.Server(settings).run([bound])
+        with current.detector.own_threads():
+            uvicorn.Server(settings).run([bound])
     finally:
         stop.set()

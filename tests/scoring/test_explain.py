@@ -4,10 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import rarewatch
 from rarewatch.cli.verdicts import print_explanation
 from rarewatch.errors import RarewatchError
 from rarewatch.models.alerts import AlertRule
 from rarewatch.models.baselines.forest import RandomForest
+from rarewatch.tasks.params import DEFAULT_SELECTION
 from rarewatch.tasks.reading import find_sources
 from rarewatch.tasks.score.explain import explain_classes, explain_row, find_row
 from rarewatch.tasks.score.inputs import open_inputs
@@ -35,6 +37,15 @@ def test_each_class_gets_its_own_feature(planted):
     for importance in (detector.card.profile.importance, from_file):
         assert (next(iter(importance["flood"])), next(iter(importance["login"]))) == ("size", "service")
         assert all(falls.get("noise", 0) < max(falls.values()) / 4 for falls in importance.values())
+
+
+@pytest.mark.parametrize("model", DEFAULT_SELECTION["models"])
+def test_every_default_model_explains_a_file_and_a_row(demo, model):
+    detector = rarewatch.load(demo.model(model))
+    with open_inputs(detector.spec, find_sources([demo.file])) as inputs:
+        assert sorted(explain_classes(detector, inputs)) == detector.card.classes
+        why = explain_row(detector, find_row(inputs, 1, by_line=False))
+    assert sum(driver.effect for driver in why.drivers) == pytest.approx(why.probability - why.start)
 
 
 def test_a_row_is_explained_by_what_was_planted(planted):
