@@ -75,7 +75,7 @@ def validate(dataset: str) -> None:
 def split(dataset: str, name: str) -> None:
     with _working(f"Splitting {dataset}"):
         from ..tasks.params import load_params
-        from ..tasks.selection import seal_split
+        from ..tasks.selected_splits import seal_split
         from ..tasks.split import split
 
         workspace = Workspace.find()
@@ -88,7 +88,7 @@ def split(dataset: str, name: str) -> None:
 @app.command()
 def train() -> None:
     from ..tasks.params import load_params
-    from ..tasks.selection import drop_other_splits
+    from ..tasks.selected_splits import drop_other_splits
 
     workspace = Workspace.find()
     drop_other_splits(workspace, load_params(workspace))

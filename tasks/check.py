@@ -16,7 +16,7 @@ STAGE_CODE = {
     "demo": ["tasks.ingest.demo", "tasks.specs.demo"],
     "ingest": ["tasks.ingest"],
     "validate": ["tasks.validate"],
-    "split": ["tasks.split", "tasks.selection"],
+    "split": ["tasks.split", "tasks.selected_splits"],
     "train": ["flows.train", "models.own", *MODULES.values()],
     "report": ["tasks.report"],
 }

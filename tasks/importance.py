@@ -32,7 +32,7 @@ def class_importance(model: Any, classes: Sequence[str], rows: pd.DataFrame, lab
         return dict(zip(names, own, strict=True))
 
     sample = rows.iloc[chosen].reset_index(drop=True)
-    # scikit-learn insists on an estimator that has `fit`, which a loaded RareNet lacks. Only the scorer calls the model.
+    # scikit-learn insists on an estimator that has `fit`, which a loaded RareNet lacks. The scorer calls that.
     falls: Any = permutation_importance(
         DummyClassifier(), sample, codes[chosen], scoring=own_probability, n_repeats=1, random_state=0
     )

@@ -17,7 +17,7 @@ from rarewatch.tasks.promotion import promote
 from rarewatch.tasks.report import report
 from rarewatch.tasks.schedule.retrain import retrain
 from rarewatch.tasks.schema import read_yaml, yaml_text
-from rarewatch.tasks.selection import drop_other_splits, seal_split
+from rarewatch.tasks.selected_splits import drop_other_splits, seal_split
 from rarewatch.tasks.split import split
 from rarewatch.tasks.startup import skip_needless_collections
 from rarewatch.tasks.train.plan import plan
