@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue, model_validator
 
 from ..errors import RarewatchError, did_you_mean
-from .schema import Strict, inline, parse, read_yaml
+from .schema import Strict, parse, put, read_yaml
 from .workspace import Workspace
 
 SPLITS = ("clean", "paper", "official", "time", "unseen")
@@ -135,5 +135,5 @@ def edited_params(path: Path, selection: dict[str, list[Any]]) -> Any:
     if not isinstance(document, dict):
         raise RarewatchError(f"{path.name} holds no settings. Restore it with `git checkout -- {path.name}`.")
     for key, values in selection.items():
-        document[key] = inline(values)
+        put(document, key, values)
     return document

@@ -46,6 +46,27 @@ def inline(value: Any) -> Any:
     return flowing
 
 
+def put(mapping: Any, key: str, value: list[Any] | dict[str, Any]) -> None:
+    """Set a key of a document that keeps its comments. What was written over several lines stays so.
+
+    In its place, a one-line value after a comment on the key would make ruamel write a broken file.
+    """
+    old: Any = mapping.get(key)
+    is_block = isinstance(old, CommentedSeq if isinstance(value, list) else CommentedMap) and not old.fa.flow_style()
+    if not (value and is_block):
+        mapping[key] = inline(value)
+        return
+    new = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+    # The lines that follow a block are stored as its last item's comment.
+    if following := old.ca.items.get(_last(old)):
+        new.ca.items[_last(new)] = following
+    mapping[key] = new
+
+
+def _last(block: Any) -> Any:
+    return next(reversed(block)) if isinstance(block, dict) else len(block) - 1
+
+
 def yaml_text(value: Any) -> str:
     yaml, text = YAML(), StringIO()
     yaml.width = 120

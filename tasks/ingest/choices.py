@@ -11,7 +11,7 @@ from ...errors import RarewatchError, did_you_mean
 from ..reading.labels import is_unlabelled, label_matches, tidy_label
 from ..reading.names import match_names, positional_name
 from ..reading.values import quoted
-from ..schema import inline, parse, yaml_text
+from ..schema import inline, parse, put, yaml_text
 from ..specs import Spec
 
 DROPPED = "dropped with --drop"
@@ -57,7 +57,7 @@ def apply_choices(spec_text: str, choices: Choices, source: Path) -> tuple[Spec,
             column.setdefault("left_out", DROPPED)
         elif column.pop("left_out", None) and column["type"] == "time":
             raise RarewatchError(f"--keep: {quoted(name)} is a time. To learn from it, change its type in the spec.")
-        document["columns"][name] = inline(column)
+        put(document["columns"], name, column)
     changed = parse(Spec, YAML(typ="safe", pure=True).load(yaml_text(document)), source)
     return changed, spec_text if changed == spec else yaml_text(document)
 

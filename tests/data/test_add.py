@@ -5,10 +5,7 @@ import hashlib
 import shutil
 import subprocess
 import sys
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Thread
 
 import pandas as pd
 import pytest
@@ -36,19 +33,6 @@ def save(tmp_path):
         return [tmp_path / name]
 
     return write
-
-
-@pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    """A folder that a loopback server offers in place of the publisher."""
-    folder = tmp_path / "mirror"
-    folder.mkdir()
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("RAREWATCH_MIRROR", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield folder
-        server.shutdown()
 
 
 def test_a_download_is_checked_and_tracked(workspace, mirror, rows_of, built_in):

@@ -1,12 +1,10 @@
 """The README's commands, in order and as written, with one small model in place of the nine."""
 
+import gzip
 import os
 import re
 import signal
 import subprocess
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import pandas as pd
 import pytest
@@ -22,15 +20,6 @@ ENDLESS = {
     "rarewatch serve": (" --port 0", "Serving random-forest"),
     "rarewatch schedule": (" --port 0", "At 02:00 every day"),
 }
-
-
-@pytest.fixture
-def mirror(shared):
-    handler = partial(SimpleHTTPRequestHandler, directory=shared / "datasets/nsl-kdd")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def furnish(root):
@@ -61,8 +50,10 @@ def until_it_works(line, root, environment):
     return said
 
 
-def test_the_readmes_commands(command, mirror, tmp_path):
-    variables = {"HOME": str(tmp_path), "RAREWATCH_MIRROR": mirror, "no_proxy": "127.0.0.1"}
+def test_the_readmes_commands(command, shared, mirror, tmp_path):
+    for packed in (shared / "datasets/nsl-kdd").glob("*.gz"):
+        (mirror / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
+    variables = {"HOME": str(tmp_path), **{name: os.environ[name] for name in ("RAREWATCH_MIRROR", "no_proxy")}}
     root, said = tmp_path, {}
     for line in COMMANDS:
         if line.startswith("make "):  # this suite is `make test`, and the demo has tests of its own
