@@ -16,7 +16,7 @@ BLOCKS = "".join(re.findall(r"```sh\n(.*?)```", PAGES[0].read_text(), re.S))
 COMMANDS = [line.partition("  #")[0].strip() for line in BLOCKS.splitlines()]
 # The commands that never end: what to add so that they take a free port, and the words that show that they work.
 ENDLESS = {
-    "tail -F": ("", ",true,"),
+    "tail ": ("", ",true,"),
     "rarewatch serve": (" --port 0", "Serving random-forest"),
     "rarewatch schedule": (" --port 0", "At 02:00 every day"),
 }
