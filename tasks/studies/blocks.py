@@ -137,4 +137,4 @@ def incomparable(record: Record, outcome: Outcome, paper_rows: dict[str, int | N
         reasons.append("the training rows are capped")
     if record.size == "quick":
         reasons.append("this is the quick variant")
-    return listed(reasons) or None
+    return "; ".join(reasons) or None

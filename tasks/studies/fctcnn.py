@@ -85,6 +85,13 @@ def _document(record: Record) -> Iterator[Block]:
         "ways, end to end first."
     )
     yield _overview(record)
+    if record.size == "standard" and any(incomparable(record, o, SOURCES[n].rows) for n, o in record.trials.items()):
+        yield Paragraph(
+            "Where the rows are not the paper's, a low figure for `fctcnn-paper` is no evidence against the paper. Its "
+            "recipe counts epochs, so the first level makes about 27,000 updates on its UNSW-NB15 file, and 500 on "
+            "10,000 rows. A cap also turns the normal rows into a minority. Both can leave that level calling nearly "
+            "every row an attack. `fctcnn` is the same chain with our encoding and schedule, which suit few rows."
+        )
     for name, source in SOURCES.items():
         yield Heading(source.title)
         if outcome := record.trials.get(name):
@@ -240,4 +247,4 @@ def _published_table(caption: str, models: dict[str, Scores]) -> Table:
     return Table(caption, ["Class", "", *_FIGURES.values()], rows, note, labels=2, page_only=True)
 
 
-STUDY = Study("fctcnn", "FCTCNN reproduced", _trials, _document, VARIANTS)
+STUDY = Study("fctcnn", "FCTCNN beside its paper", _trials, _document, VARIANTS)

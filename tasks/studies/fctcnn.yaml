@@ -142,7 +142,7 @@ ton-iot-win10:
 bot-iot:
   title: BoT-IoT
   table: 6
-  edition: the four 5% files, UNSW_2018_IoT_Botnet_Full5pc_1.csv to _4.csv
+  edition: the four 5% files, whose names end in Full5pc_1.csv to Full5pc_4.csv
   files: ["*full5pc*"]
   cap: 20000
   comparators: [dnn, rnn, autoencoder]

@@ -77,7 +77,10 @@ def _document(record: Record) -> Iterator[Block]:
         for outcome in outcomes
     ]
     columns = ["Dataset", "Rows", "Training", "Cap on a class", "Test", "Classes", "Fewest test rows of a class"]
-    note = "Scores on a part or sample of a dataset do not compare with figures published for the whole."
+    note = (
+        "Scores on a part of a dataset do not compare with figures published for the whole. Only a built-in dataset "
+        "can be marked as a part: kdd99, nf-bot-iot and iot-23 are added as own data, and may be parts too."
+    )
     yield Table("What each split holds", columns, rows, note)
     if outcome := record.trials.get("comparators"):
         yield Heading("The papers' other comparators")
