@@ -78,8 +78,8 @@ def _escaped(text: str) -> str:
 def _wrapped(text: str, indent: str = "") -> str:
     # A line must not start inside code, nor with what Markdown takes for a list or a quote.
     glued = re.sub(r"`[^`]*`| (?=[-+>#]|\d+[.)])", lambda found: found[0].replace(" ", "\0"), text)
-    options = {"break_long_words": False, "break_on_hyphens": False}
-    return textwrap.fill(glued, _WIDTH, initial_indent=indent, subsequent_indent=indent, **options).replace("\0", " ")
+    wrapper = textwrap.TextWrapper(_WIDTH, indent, indent, break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(glued).replace("\0", " ")
 
 
 def _picture(record: Record) -> str:
