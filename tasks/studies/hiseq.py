@@ -61,14 +61,16 @@ def _variants() -> Iterator[tuple[str, ModelEntry]]:
 
 def _trials(full: bool, datasets: Sequence[str]) -> list[Trial]:
     seeds = FIVE_SEEDS if full else (PAPERS_SEED,)
-    # With the paper's recipe, Tables 5 and 6 and the official split would take twice as long as all else.
+    # With the paper's recipe, these two tables would take twice as long as all else.
     recipe = "paper" if full else "fast"
     edge = SplitParams(max_rows_per_class=None if full else 20_000)
+    best_weights = Trial("best-weights", "nsl-kdd", "paper", [HISEQ, _name("paper", "2:4")])
     return [
         Trial("comparison", "nsl-kdd", "paper", _MODELS, FIVE_SEEDS, confusion=_MODELS),
         Trial("layouts", "nsl-kdd", "paper", [_name(recipe, row) for row in PUBLISHED["table_5"]]),
         Trial("weights", "nsl-kdd", "paper", [_name(recipe, row) for row in PUBLISHED["table_6"]]),
-        Trial("official", "nsl-kdd", "official", (*_BASELINES, _name(recipe, "1:1")), seeds),
+        *([] if full else [best_weights]),
+        Trial("official", "nsl-kdd", "official", _MODELS, seeds),
         Trial("edge-iiotset", "edge-iiotset", "paper", _MODELS, seeds, edge),
     ]
 
