@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sysconfig
 from functools import partial
@@ -15,6 +16,8 @@ from playwright.sync_api import sync_playwright
 
 # Before any library loads: on two busy cores, torch's threads spend most of a small fit waiting for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
+# A shell starts background jobs with SIGINT ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 
